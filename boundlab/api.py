@@ -60,6 +60,7 @@ def check(given: Given) -> Result:
             as "file.py:name" or "module:name". A `Rule` may be named as "file.toml:name".
         claim: A theorem's name, or an inequality as text, a `Formula` or a SymPy relation.
             Without it, a rule's own claim or each of a built-in learner's theorems is checked.
+            Your own code is then checked for crashes, hangs, NaN, invalid weights and look-ahead.
         params: A number or a formula for some parameters and symbols, as in {"eta": "1/sqrt(T)"}.
             A value that is a bare symbol renames. A parameter that the claim mentions, and that
             has no value, is searched.
@@ -81,7 +82,8 @@ def check(given: Given) -> Result:
         timeout: The seconds that one call into your code may take, 10 by default. The code runs
             in a child process. With `math.inf` it runs in this process, unwatched.
         store: A folder in which to keep counterexamples. They are tried again on the next check.
-        match: A built-in learner or a rule, whose predictions your code must make.
+        match: The learner whose predictions your code must make: a built-in one, a rule, or a
+            reference of your own in any shape.
         allowance: How far rounding may move each of your code's predictions. A violation that so
             small a change would remove is not reported. The default covers float32.
         certificate: A folder in which to write a proof as a Coq project. Of several claims, each
@@ -221,7 +223,11 @@ def run(
 
 
 def replay(
-    path: str | Path, *, learner: LearnerLike | None = None, timeout: float | None = None
+    path: str | Path,
+    *,
+    learner: LearnerLike | None = None,
+    match: LearnerLike | None = None,
+    timeout: float | None = None,
 ) -> Result:
     """Judge a saved counterexample again. Nothing that the file names is imported or run.
 
@@ -229,6 +235,7 @@ def replay(
         path: A file that holds one counterexample, such as a result's `saved`.
         learner: Your code, to run again on the saved game. Without it, the predictions that were
             recorded are judged. A built-in learner is always run again.
+        match: Your own reference, if the code was compared with one.
         timeout: The seconds for one call into your code. The default is the saved one.
 
     Returns:
@@ -242,7 +249,7 @@ def replay(
         >>> replay(saved).verdict
         'refuted'
     """
-    first, *others = replaying.replay(Path(path), learner, timeout)
+    first, *others = replaying.replay(Path(path), learner, timeout, match)
     if others:
         raise BoundlabError(
             f"{path} holds several counterexamples. `boundlab replay` judges them all."

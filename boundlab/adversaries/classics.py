@@ -29,6 +29,11 @@ def _games_from(
     of an expert who is right and of one who errs, when the outcome is 0.
     """
     misses = np.where(np.broadcast_to(errs, (spec.T, spec.columns)), float(says[1]), says[0])
+    return games_from_misses(spec, misses, adaptive)
+
+
+def games_from_misses(spec: GameSpec, misses: Array, adaptive: Array | None = None) -> Sequence:
+    """The same, where `misses[t, i]` is how far expert i is from the outcome."""
     advice = [misses if spec.crowd else misses[:, ::-1], 1 - misses][: spec.size]
     outcomes = np.zeros((spec.T, 1)) + np.arange(len(advice))
     thresholds = None if adaptive is None else np.where(adaptive, 0.5, np.nan) + 0 * outcomes
@@ -41,8 +46,8 @@ def _grid(spec: GameSpec) -> tuple[Array, Array]:
 
 
 def _time_to_win(spec: GameSpec) -> int:
-    """The trials that a lone right expert needs to gather nearly all the weight."""
-    return math.ceil((math.log(spec.n) + 3) / spec.fall)
+    """The trials in which a lone right expert costs the learner more than a tie would."""
+    return math.ceil((math.log(spec.n) + max(3, math.log(8 / spec.fall))) / spec.fall)
 
 
 def one_is_right(spec: GameSpec, rng: np.random.Generator) -> Sequence:

@@ -9,6 +9,7 @@ from boundlab.adversaries import classics, random_games, splitting
 from boundlab.adversaries.classics import narrowed
 from boundlab.adversaries.exact.solved_games import crowd, solved_vote
 from boundlab.adversaries.spec import Propose
+from boundlab.core.sequence import steps_a_trial
 
 # The lengths at which a comeback is tried, since the lower the learning rate, the longer a weight
 # takes to underflow. The longest are close together, as one such game may take most of the budget.
@@ -16,9 +17,7 @@ _COMEBACK_LENGTHS = (
     *(round(50 * 1.4**i) for i in range(20)),
     *(round(40_000 * 1.07**i) for i in range(48)),
 )
-_COMEBACK_COST_CAP = 1600
-# Enough trials to overflow a signed 16-bit counter, or any buffer of up to 2^15 entries.
-_ENDURANCE = 2**15 + 2
+_COMEBACK_COST_CAP = 5000
 # Long games use these values for any parameter that is searched. With them the weights move quickly
 # and the bound grows slowly, so a fault shows in fewer trials.
 _LONG_GAME_PARAMS = {"eta": Fraction(1, 2), "beta": Fraction(1, 10), "alpha": Fraction(1, 500)}
@@ -30,6 +29,7 @@ class FixedCase:
 
     `size` and `params` are targets, which the search changes if the claim's assumptions require it.
     Cases with the same `goal` are alternatives: only the first that yields a game is played.
+    A `margin` replaces the one that the advice usually keeps from 0 and 1.
     """
 
     name: str
@@ -38,19 +38,27 @@ class FixedCase:
     games: int = 1
     goal: str | None = None
     params: Mapping[str, Fraction] = field(default_factory=dict)
+    margin: float | None = None
+    planned: bool = False
+
+    @property
+    def steps(self) -> int:
+        return self.size["T"] * self.games * steps_a_trial(self.size["n"])
 
     @property
     def cost(self) -> float:
-        """What the cases are sorted by: the learner's steps, plus a charge for many experts.
+        """What the cases are sorted by: their steps, plus a charge for many experts.
+
+        A case that was `planned` for the claim is likelier to find a fault, and has no such charge.
 
         It is capped for a case with a `goal`, so that a long comeback has its turn while there is
         still budget for it.
         """
-        cost = self.size["T"] * self.games + min(4 * self.size["n"], 1000)
+        cost = self.steps / 4 if self.planned else self.steps + min(4 * self.size["n"], 1000)
         return min(cost, _COMEBACK_COST_CAP) if self.goal else cost
 
 
-def _at(name: str, propose: Propose, *sizes: tuple[int, ...], games: int = 1) -> list[FixedCase]:
+def at(name: str, propose: Propose, *sizes: tuple[int, ...], games: int = 1) -> list[FixedCase]:
     """Each size is (n, T), or (n, T, k, m)."""
     return [
         FixedCase(name, propose, dict(zip("nTkm", size, strict=False)), games) for size in sizes
@@ -59,53 +67,34 @@ def _at(name: str, propose: Propose, *sizes: tuple[int, ...], games: int = 1) ->
 
 def _for_false_bounds() -> Iterator[FixedCase]:
     """Games on which the known bounds are nearly tight, so that a stronger claim fails."""
-    yield from _at("one is right", classics.one_is_right, (2, 4), (8, 12), (64, 40), games=2)
-    yield from _at("one is right", classics.one_is_right, (2, 50), (64, 400))
+    yield from at("one is right", classics.one_is_right, (2, 4), (8, 12), (64, 40), games=2)
+    yield from at("one is right", classics.one_is_right, (2, 50), (64, 400))
     for misses, T in (((0.7, 1), 30), ((0, 0.45), 60), ((0.9, 1), 200), ((0.97, 1), 1500)):
-        yield from _at("one is right", narrowed(classics.one_is_right, *misses), (2, T))
-    yield from _at("real outcomes", classics.in_between, (2, 20), (8, 200), games=2)
-    yield from _at("turns", classics.turns, (2, 24), (2, 200), (2, 1500), (2, 4000), (64, 1500))
-    yield from _at("solved votes", solved_vote, *((n, 6) for n in range(3, 9)), (16, 12), games=2)
-    yield from _at("even splits", splitting.even_splits, (64, 200), games=8)
-    yield from _at("crowds", crowd, *((10**digits, 2000) for digits in (50, 60, 70, 80)))
-    yield from _at("rota", classics.rota, (4, 40), (64, 300), (64, 1200))
-    yield from _at("rota", partial(classics.rota, spared=False), (3, 60), (16, 4000))
-    yield from _at("relay", classics.relay, (2, 8, 2, 2), (64, 12, 5, 2), (16, 60, 5, 3))
-    yield from _at("relay", classics.relay, (1000, 24, 7, 2))
-    # With this many experts, a pool bound charges far less for returning to an earlier expert than
-    # for shifting to a new one, so a learner with no memory of the pool breaks it.
-    yield from _at("relay", classics.relay, (3000, 75, 4, 2), (3000, 90, 8, 2))
-    yield from _at("real outcomes", random_games.real_outcomes, (1, 2), (3, 16), games=3)
+        yield from at("one is right", narrowed(classics.one_is_right, *misses), (2, T))
+    yield from at("real outcomes", classics.in_between, (2, 20), (8, 200), games=2)
+    yield from at("turns", classics.turns, (2, 24), (2, 200), (2, 1500), (2, 4000), (64, 1500))
+    yield from at("solved votes", solved_vote, *((n, 6) for n in range(3, 9)), (16, 12), games=2)
+    yield from at("even splits", splitting.even_splits, (64, 200), games=8)
+    yield from at("crowds", crowd, *((10**digits, 2000) for digits in (50, 60, 70, 80)))
+    yield from at("rota", classics.rota, (4, 40), (64, 300), (64, 1200))
+    yield from at("rota", partial(classics.rota, spared=False), (3, 60), (16, 4000))
+    yield from at("relay", classics.relay, (2, 8, 2, 2), (64, 12, 5, 2), (16, 60, 5, 3))
+    yield from at("relay", classics.relay, (1000, 24, 7, 2))
+    yield from at("real outcomes", random_games.real_outcomes, (1, 2), (3, 16), games=3)
 
 
 def _for_faulty_code() -> Iterator[FixedCase]:
     """Games that expose faults of implementation: odd sizes, lost memory, rounding, overflow."""
     widths = (*range(1, 71), 100, 127, 128, 129, 255, 256, 257, 1000, 1024, 1025)
-    yield from _at("unanimous", classics.unanimous, (1, 1), *((n, 2 + n % 2) for n in widths))
-    yield from _at("one is right", classics.one_is_right, (300, 100), (5000, 30), games=2)
-    yield from _at("pauses", classics.pauses, (8, 100), (16, 700), (16, 5000))
-    yield from _at("late shift", classics.late_shift, *((2, T, 1, 2) for T in (40, 300, 2000)))
-    yield from _at("comeback", classics.comeback, (2, 30), (2, 120))
-    yield from _at("live splits", splitting.live_splits, (16, 70), (40, 200), (64, 300), (24, 500))
-    yield from _slight_differences()
+    yield from at("unanimous", classics.unanimous, (1, 1), *((n, 2 + n % 2) for n in widths))
+    yield from at("late shift", classics.late_shift, *((2, 40 * 7**i, 1, 2) for i in range(3)))
+    yield from at("live splits", splitting.live_splits, (16, 70), (40, 200), (64, 300), (24, 500))
     yield from _underflows()
-    for case in (
-        *_at("relay", classics.relay, (2, 5000, 100, 2)),
-        *_at("endurance", classics.unanimous, (2, _ENDURANCE)),
-    ):
-        yield replace(case, params=_LONG_GAME_PARAMS)
-
-
-def _slight_differences() -> Iterator[FixedCase]:
-    """Games in which the experts' losses barely differ, for code that rounds the gap away."""
-    yield from _at("one is right", narrowed(classics.one_is_right, 0.9963, 1), (1, 2))
-    for gap, T in ((0.043, 1200), (0.017, 6000)):
-        # A bound that grows with T leaves room to ignore a small gap, unless the rate is as small.
-        propose, slow = narrowed(classics.one_is_right, 0, gap), Fraction(str(2 * gap))
-        yield FixedCase("one is right", propose, {"n": 2, "T": T}, params={"eta": slow})
-    yield from _at("turns", narrowed(classics.turns, 0, 0.017), (2, 4000))
-    shift = partial(classics.early_shift, at=0.02)
-    yield from _at("comeback", narrowed(shift, 0, 0.1, after=0.02), (2, 2400, 1, 2))
+    for i in range(4):
+        # With many experts, a return to an earlier one costs far less than a shift to a new one.
+        yield from at("relay", classics.relay, *((100 * 4**i, 72, k, 2) for k in (3, 8)))
+        (long,) = at("relay", classics.relay, (2, 80 * 4**i, 12 * 2**i, 2))
+        yield replace(long, params=_LONG_GAME_PARAMS)
 
 
 def _underflows() -> Iterator[FixedCase]:
@@ -142,16 +131,15 @@ def _parameter_sweep(
 
 def fixed_cases(
     values: Mapping[str, Sequence[Fraction]], *, trusted: bool, blends: bool = False
-) -> list[FixedCase]:
-    """Cheapest first. `values` are those to try for each searched parameter.
+) -> Iterator[FixedCase]:
+    """`values` are those to try for each searched parameter.
 
     A learner that is not `trusted` is a user's code, and also gets the cases for faulty code.
     A comparator that `blends` the experts also gets those on which that helps it.
     """
-    every = [
-        *(_at("straddle", classics.straddle, (2, 8), (2, 60), (3, 900), games=2) if blends else ()),
-        *_for_false_bounds(),
-        *_parameter_sweep(values, not trusted),
-        *(() if trusted else _for_faulty_code()),
-    ]
-    return sorted(every, key=lambda case: case.cost)
+    yield from (
+        at("straddle", classics.straddle, (2, 8), (2, 60), (3, 900), games=2) if blends else ()
+    )
+    yield from _for_false_bounds()
+    yield from _parameter_sweep(values, not trusted)
+    yield from () if trusted else _for_faulty_code()

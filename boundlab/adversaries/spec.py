@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from boundlab.adversaries.placement import Placement
 from boundlab.core.losses import LOSSES
-from boundlab.core.sequence import Sequence
+from boundlab.core.sequence import Sequence, steps_a_trial
 from boundlab.core.setting import Setting
 from boundlab.core.trace import Opponent
 from boundlab.numerics.arrays import Array
@@ -22,6 +23,8 @@ STEEPEST = 30.0
 
 # The range of the gap between right and wrong advice, in the games where it is made tiny.
 _FINEST_GAP, _COARSEST_GAP = 0.004, 0.05
+
+_MISSES = np.linspace(0, 1, 1001)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +67,11 @@ class GameSpec:
         return self.T, self.size, self.columns
 
     @property
+    def steps(self) -> int:
+        """What one game costs of the budget."""
+        return self.T * steps_a_trial(self.columns)
+
+    @property
     def votes(self) -> bool:
         """Whether the learner must commit itself to 0 or 1."""
         return self.setting.binary_advice and self.setting.prediction != "draw"
@@ -71,9 +79,24 @@ class GameSpec:
     @property
     def fall(self) -> float:
         """How far the log-weight of a wholly wrong expert falls in one trial."""
+        return float(self.fall_at(self.rate))
+
+    def fall_at(self, rate: Any) -> Any:
+        """The `fall` at another rate."""
+        return np.clip(rate * min(float(self.losses_for(1)), STEEPEST), 1e-9, STEEPEST)
+
+    def losses_for(self, misses: Any) -> Array:
+        """The loss of advice that is so far from the outcome, once it keeps the margin."""
         function = LOSSES[self.setting.function.like or self.setting.loss]
-        worst = function.of(np.zeros(()), np.array(1 - self.margin))
-        return max(min(self.rate * min(float(worst), STEEPEST), STEEPEST), 1e-9)
+        return function.of(np.zeros(()), np.clip(misses, self.margin, 1 - self.margin))
+
+    def misses_for(self, losses: Array) -> Array:
+        """The inverse of `losses_for`. A loss that is out of reach gets the nearest miss."""
+        return np.asarray(np.interp(losses, self._losses_on_the_grid, _MISSES).round(5))
+
+    @cached_property
+    def _losses_on_the_grid(self) -> Array:
+        return self.losses_for(_MISSES) + 1e-12 * _MISSES  # rising strictly, for `np.interp`
 
     @property
     def multiplicities(self) -> tuple[int, ...] | None:

@@ -1,6 +1,7 @@
 """A system's own logged predictions, judged against a claim."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -20,9 +21,9 @@ from boundlab.formulas import Formula
 from boundlab.judge.certify import certify
 from boundlab.judge.finding import Finding
 from boundlab.judge.screen import screen
-from boundlab.problem.build import NO_CLAIM, build_problems
+from boundlab.problem.build import build_problems
 from boundlab.problem.definedness import require_parameters
-from boundlab.problem.problem import Problem
+from boundlab.problem.problem import NO_CLAIM, Problem
 from boundlab.problem.question import Question
 from boundlab.results.recording import blank_result
 from boundlab.results.verdicts import summary
@@ -146,7 +147,7 @@ def _judged(
     screening = screen(problem, point, batch, effort=min(_EFFORT / T, 1e5))
     cells = sorted(filter(None, (*screening.suspects, screening.near)), key=lambda cell: cell.T)
     findings = (certify(problem, Finding.at(point, batch, cell)) for cell in cells)
-    stats = SearchStats(steps=T, witness=next(filter(None, findings), None))
+    stats = SearchStats(steps=T, witnesses=(*islice(filter(None, findings), 1),))
     stats.count(Batch("the log", point, batch.game), Tested([], T, batch, screening))
     cell = stats.witness.cell if stats.witness else screening.closest
     counts = dict(cell.counts) if cell else {}

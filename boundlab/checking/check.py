@@ -129,9 +129,9 @@ class Check:
         given = [*saved, *self.sequences, *self._at_failed_step(hints)] if shard == 0 else []
         stakes, seed = Stakes(FALSE_ALARM_RATE / self.shards), [self.request.seed, shard]
         problem = with_timed_scheme(self.problem)
-        return self._run(
-            Search(problem, budget, seed, stakes, given, hints, self.adversaries), progress
-        )
+        search = Search(problem, budget, seed, stakes, given, hints, self.adversaries)
+        search.every_fault, search.proved = not self.request.expect, bool(self.attempt.proof)
+        return self._run(search, progress)
 
     def _at_failed_step(self, hints: abc.Sequence[Target]) -> Iterator[Batch]:
         """Games that repeat the trial on which a step of a rule's proof fails."""
@@ -156,8 +156,8 @@ class Check:
             )
             stats = stats.merged(self._run(again))
         result = concluded(self.problem, stats, tried.proof)
-        violated = result.witness and not result.witness.fault
-        notes = self.notes + (self._base_2_note() if violated else [])
+        violated = any(not witness.fault for witness in result.witnesses)
+        notes = self.notes + result.notes + (self._base_2_note() if violated else [])
         notes += [tried.note] if tried.note and not result.witness else []
         if (folder := self.request.certificate) is not None:
             notes.append(self._certified(result, (self.request.root or Path()) / folder))
@@ -177,7 +177,9 @@ class Check:
             problem = replace(self.problem, claim=replace(self.problem.claim, formula=formula))
             budget = min(self.request.budget, DEFAULT_BUDGET // 4)
             with suppress(BoundlabError):
-                check = Check(replace(self.request, store=None, budget=budget), problem)
+                check = Check(
+                    replace(self.request, store=None, budget=budget, expect="refuted"), problem
+                )
                 verdict = concluded(problem, check.search(0), check.attempt.proof).verdict
                 if verdict in ("proved", "unrefuted"):
                     return [f"A bare log is natural. In base 2 the claim is {verdict}: {formula}"]

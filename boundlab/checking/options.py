@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from boundlab.errors import unknown
-from boundlab.learners.rules.rule import Rule
 from boundlab.problem.question import ClaimOptions
-from boundlab.usercode.protocols import AdversaryLike, Game
+from boundlab.usercode.protocols import AdversaryLike, Game, LearnerLike
 from boundlab.usercode.tolerance import DEFAULT_TOLERANCE
 
 P = ParamSpec("P")
@@ -42,7 +41,7 @@ class SearchOptions(ClaimOptions):
 class CheckOptions(SearchOptions):
     """The options that only `check` takes."""
 
-    match: str | Rule | None = None
+    match: "LearnerLike | None" = None
     allowance: float = DEFAULT_TOLERANCE
     certificate: str | Path | None = None
     adversaries: "Sequence[AdversaryLike]" = ()

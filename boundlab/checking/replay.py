@@ -36,25 +36,32 @@ from boundlab.usercode.observed import Recorded
 from boundlab.usercode.tolerance import DEFAULT_TOLERANCE
 
 
-def replay(path: Path, learner: Any = None, timeout: float | None = None) -> list[Result]:
-    """Judge each witness in the file. A user's code is rerun only if `learner` names it.
+def replay(
+    path: Path, learner: Any = None, timeout: float | None = None, match: Any = None
+) -> list[Result]:
+    """Judge each refuted result in the file. A user's code is rerun only if `learner` names it.
 
-    Without a `timeout`, the code gets the one that it was checked with.
+    So is their own reference, by `match`. Without a `timeout`, the code gets the one that it was
+    checked with.
     """
     if learner is None and timeout is not None:
         raise BoundlabError(f"A timeout is for your own code. Name it with {option('learner')}.")
-    refuted = [(result, result.witness) for result in read_results(path) if result.witness]
+    refuted = [result for result in read_results(path) if result.witness]
     if not refuted:
         raise BoundlabError(f"{path} holds no counterexample.")
+    if match is not None and (learner is None or not any(x.own_reference for x in refuted)):
+        raise BoundlabError(
+            f"Give {option('match')} only beside your code, if that had a reference of your own."
+        )
     if learner is not None:
         with (request := Request(learner=learner, timeout=timeout)).under_way():
             own = not request.load_learner().origin.builtin
-        if not own or any(result.builtin for result, _ in refuted):
+        if not own or any(result.builtin for result in refuted):
             raise BoundlabError("Name a learner only to rerun your own code on its counterexample.")
     results = []
-    for saved, witness in refuted:
+    for saved in refuted:
         try:
-            result = _replay(saved, witness, learner, timeout or saved.timeout)
+            result = _replay(saved, learner, match, timeout or saved.timeout)
         except Meaningless as error:  # an earlier release gave the symbol another learner's value
             reason = f"Its witness cannot be judged again. {error}"
             result = replace(_unjudged(saved), verdict="inconclusive", reason=reason)
@@ -62,27 +69,34 @@ def replay(path: Path, learner: Any = None, timeout: float | None = None) -> lis
             reason = f"Cannot replay {path}. {error}"
             if len(refuted) == 1:
                 raise BoundlabError(reason) from None
-            result = replace(
-                saved, verdict="error", reason=reason, witness=None, closest=None, tightness=None
-            )
+            result = replace(_unjudged(saved), verdict="error", reason=reason)
         results.append(replace(result, expect=None, saved=path.as_posix()))
     return results
 
 
-def _replay(saved: Result, witness: GameRecord, learner: Any, timeout: float | None) -> Result:
-    if not (saved.claim or saved.match):
+def _replay(saved: Result, learner: Any, match: Any, timeout: float | None) -> Result:
+    if saved.builtin and not saved.claim:
         raise BoundlabError("It has no claim.")
+    if saved.own_reference and match is None:
+        reason = (
+            "Only the code and its reference can show this again. Name them with "
+            f"{option('learner')} and {option('match')}."
+        )
+        return replace(_unjudged(saved), verdict="inconclusive", reason=reason)
+    witness = min(saved.witnesses, key=lambda game: bool(game.fault))  # one with a record, if any
     request = replace(
         _request(saved, witness, learner), timeout=None if learner is None else timeout
     )
+    request = replace(request, match=match) if saved.own_reference else request
     with request.under_way():
         problem = request.problems(saved=True)[0]
-        batch = batch_for(ParameterSpace(problem), witness)
-        if not ParameterSpace(problem).admits(batch.point):
+        space = ParameterSpace(problem)
+        batches = [batch_for(space, each) for each in saved.witnesses]
+        if not all(space.admits(batch.point) for batch in batches):
             raise BoundlabError("Its game lies outside the claim's assumptions.")
         if not saved.builtin and learner is None:
-            return _as_recorded(saved, witness, problem, batch)
-        search = Search(problem, 0, [saved.seed], given=[batch], shrinks=False)
+            return _as_recorded(saved, witness, problem, batch_for(space, witness))
+        search = Search(problem, 0, [saved.seed], given=batches, shrinks=False, every_fault=True)
         stats = (
             search.run()
             if saved.builtin
@@ -105,7 +119,8 @@ def _recorded(saved: Result, witness: GameRecord) -> Recorded:
 
 
 def _unjudged(saved: Result) -> Result:
-    return replace(saved, witness=None, closest=None, tightness=None, notes=[], steps=0, games={})
+    blank = replace(saved, witness=None, other_witnesses=[], closest=None, tightness=None)
+    return replace(blank, notes=[], steps=0, games={})
 
 
 def _request(saved: Result, witness: GameRecord, learner: Any) -> Request:

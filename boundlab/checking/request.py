@@ -21,7 +21,7 @@ from boundlab.problem.build import build_problems
 from boundlab.problem.problem import Problem
 from boundlab.problem.question import Question
 from boundlab.usercode.command import Command
-from boundlab.usercode.learner import UserCode
+from boundlab.usercode.learner import OwnReference, UserCode
 from boundlab.usercode.tolerance import DEFAULT_TOLERANCE, check_allowance
 
 DEFAULT_BUDGET = CheckOptions.budget
@@ -37,6 +37,7 @@ class Request(CheckOptions, Question):
     """
 
     learner: Any
+    match: Any = None
     store: Path | None = None
     expect: str | None = None
     place: str | None = None
@@ -62,7 +63,8 @@ class Request(CheckOptions, Question):
 
     def problems(self, *, saved: bool = False) -> list[Problem]:
         """The problems to check. A `saved` question already uses boundlab's own symbols."""
-        return build_problems(self.load_learner(), self, saved=saved)
+        learner = self.load_learner()
+        return build_problems(learner, replace(self, match=self._load_reference()), saved=saved)
 
     def load_learner(self) -> Learner:
         """Validate the options, and load the learner that is named."""
@@ -81,12 +83,23 @@ class Request(CheckOptions, Question):
                     "exactly."
                 )
             return model_named(source, self.root).given(self.params)
-        if isinstance(source, Learner):
-            return source
+        return source if isinstance(source, Learner) else self._code(source, UserCode)
+
+    def _load_reference(self) -> Learner | None:
+        source = self.match
+        if is_model(source):
+            return model_named(source, self.root).given(self.params)
+        return (
+            source
+            if source is None or isinstance(source, Learner)
+            else self._code(source, OwnReference)
+        )
+
+    def _code(self, source: Any, kind: type[UserCode]) -> UserCode:
         if isinstance(source, str):
-            return UserCode(load(source, self.root), source, tolerance=self.allowance)
+            return kind(load(source, self.root), source, tolerance=self.allowance)
         name = getattr(source, "__name__", None) or getattr(source, "name", type(source).__name__)
-        return UserCode(source, str(name), tolerance=self.allowance)
+        return kind(source, str(name), tolerance=self.allowance)
 
     def _check_numbers(self) -> None:
         for name, value, least, most in (

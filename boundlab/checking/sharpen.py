@@ -1,6 +1,5 @@
 """Bracketing the least valid constant: from below by a witness, and from above by a proof."""
 
-import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
@@ -31,8 +30,6 @@ Outcome = Literal["bracketed", "open", "growing", "refuted", "inconclusive"]
 
 # Only a search that finds nothing spends its whole budget.
 _MOST_SEARCHES, _MOST_SURVIVALS = 24, 4
-# The constant seems unbounded if games a size smaller need less than this share of it.
-_GROWTH, _LARGE = 0.8, {"n": 50, "T": 300}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,16 +134,20 @@ class _Bracket:
 
     def _search(self, problem: Problem, budget: int, **options: Any) -> SearchStats:
         seed = [self.request.seed, self.searches]
-        stats = Search(problem, budget, seed, self.stakes, **options).run()
+        stats = Search(problem, budget, seed, self.stakes, leaps=False, **options).run()
         if stats.interrupted:
             raise KeyboardInterrupt
         return stats
 
     def probe(self, value: Fraction) -> None:
         """Search at one value, and raise the lower end as far as the games found allow."""
-        hints = attempt(self.claim.at(value)).hints
+        tried = attempt(self.claim.at(value))
         stats = self._search(
-            self.claim.isolated(value), self.request.budget, hints=hints, shrinks=False
+            self.claim.isolated(value),
+            self.request.budget,
+            hints=tried.hints,
+            proved=bool(tried.proof),
+            shrinks=False,
         )
         self.searches, self.steps = self.searches + 1, self.steps + stats.steps
         if stats.witness and stats.witness.fault:
@@ -171,7 +172,7 @@ class _Bracket:
             runner = Runner.of(self.claim.at(value), rng, self.stakes)
             if witness := runner.confirm(finding):
                 self.lower = Fraction(LARGEST) if witness.fault else value
-                self.refutation = replace(stats, witness=witness, closest=None, profile={})
+                self.refutation = replace(stats, witnesses=(witness,), closest=None, profile={})
 
     def _prove(self) -> None:
         claim, lower = self.claim, self.lower
@@ -197,24 +198,6 @@ class _Bracket:
             value = plain(float(self.lower + high) / 2, DIGITS)
         return value if self.lower < value < high else None
 
-    def _grows_with(self, name: str) -> bool:
-        """Whether only games that are large in n or T, and may be larger, need so much."""
-        seen = [
-            (ratio * float(value), {"n": n, "T": T})
-            for value, stats in self.survivors.items()
-            for ratio, n, T in stats.profile.values()
-            if value > 0
-        ]
-        if not seen:
-            return False
-        most, size = max(seen, key=lambda entry: entry[0])
-        smaller = size["T"] / 8 if name == "T" else math.sqrt(size["n"])
-        less = max((ratio for ratio, other in seen if other[name] <= smaller), default=most)
-        larger = {**size, name: size[name] * 10**6}
-        point = ParameterSpace(self.claim.problem).draw(np.random.default_rng(0), larger)
-        unlimited = point is not None and point[name] == larger[name]
-        return unlimited and size[name] >= _LARGE[name] and 0 < less < _GROWTH * most
-
     def result(self, *, shrinks: bool = True) -> Sharpened:
         lower, upper, claim = self.lower, self.upper, self.claim
         if lower is not None and upper is not None and lower >= upper:
@@ -222,7 +205,10 @@ class _Bracket:
                 f"{claim.formula} was refuted at {claim.constant} = {float(lower)} and proved at "
                 f"{float(upper)}. This is a bug in boundlab: please report it."
             )
-        grows_with = [] if self.proof else [name for name in _LARGE if self._grows_with(name)]
+        outlook = (
+            None if self.proof or self.survived is None else self.survivors[self.survived].outlook
+        )
+        grows_with = [*outlook.grow] if outlook else []
         verdicts: dict[Outcome, object] = {
             "inconclusive": lower is None,
             "refuted": lower == LARGEST,
@@ -251,11 +237,13 @@ class _Bracket:
         value, stats = self.lower, self.refutation
         if value is None:
             value = min(self.survivors, default=Fraction(1))
-            stats = replace(self.survivors.get(value, stats), closest=None, profile={})
+            stats = replace(
+                self.survivors.get(value, stats), closest=None, profile={}, outlook=None
+            )
         elif shrinks and value == LARGEST and (witness := stats.witness):
             batch = Batch("witness", witness.point, witness.game.as_batch())
             shrunk = self._search(self.claim.at(value), 0, given=[batch])
-            stats = replace(stats, witness=shrunk.witness or witness, closest=None, profile={})
+            stats = replace(stats, witnesses=(shrunk.witness or witness,), closest=None, profile={})
         return concluded(self.claim.at(value), stats)
 
 

@@ -33,8 +33,8 @@ _OVERRIDES = ("seed", "budget", "timeout")
 @options.question
 @click.option(
     "--match",
-    metavar="NAME",
-    help="Test that your code predicts as this built-in learner or rule does.",
+    metavar="LEARNER",
+    help="Test that your code predicts as this learner does: built in, a rule, or your own.",
 )
 @click.option(
     "--allowance",
@@ -59,8 +59,8 @@ def check(
 
     LEARNER is a built-in name, module:name, file.py:name, or a rule as file.toml:name; with
     --command, give only the CLAIM. CLAIM is an inequality or a theorem's name; without it, the
-    learner's own claims are checked. With neither, every check under [tool.boundlab] in
-    pyproject.toml is run.
+    learner's own claims are checked, or your code for faults. With neither, every check under
+    [tool.boundlab] in pyproject.toml is run.
     """
     from boundlab.checking.outcomes import error_result
     from boundlab.checking.parallel import run_all
@@ -124,17 +124,23 @@ def _configured(typed: dict[str, Any]) -> "list[Request | Result]":
 @click.command()
 @click.argument("file", type=options.FILE)
 @click.option("--learner", metavar="FILE.PY:NAME", help="Rerun this code on the saved game.")
+@click.option("--match", metavar="FILE.PY:NAME", help="Your own reference, if the code had one.")
 @_program
 @options.outputs
 def replay(
-    file: Path, learner: str | None, command: str | None, timeout: float | None, **outputs: Any
+    file: Path,
+    learner: str | None,
+    match: str | None,
+    command: str | None,
+    timeout: float | None,
+    **outputs: Any,
 ) -> int:
     """Judge a saved counterexample again. Nothing that the file names is run."""
     from boundlab.checking import replay as replaying
     from boundlab.cli.output import deliver, diverted
 
     with diverted():
-        results = replaying.replay(file, _learner(learner, command, timeout), timeout)
+        results = replaying.replay(file, _learner(learner, command, timeout), timeout, match)
     return deliver(results, **outputs)
 
 

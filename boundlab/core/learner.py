@@ -38,6 +38,7 @@ class Fault(Exception):
         self.kind, self.game, self.trial, self.details = kind, game, trial, details
         self.member = 0  # the game's place in its batch
         self.weighs = False  # whether the learner is known to show weights, and not predictions
+        self.cause = ""  # what tells it from other faults of its kind
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Fault, (self.kind, str(self), self.game, self.trial), vars(self)
@@ -48,12 +49,14 @@ class ParameterUse:
     """What a claim asks of a learner's parameters.
 
     `open` are those that it depends on and leaves unset, `fixed` those that it sets, and
-    `mentioned` all of its symbols. `model` is the built-in learner whose defaults apply, if any.
+    `mentioned` all of its symbols. Those that are `passed_on` reach the learner inside the value of
+    another. `model` is the built-in learner whose defaults apply, if any.
     """
 
     open: frozenset[str]
     fixed: frozenset[str]
     mentioned: frozenset[str]
+    passed_on: frozenset[str]
     model: "Learner | None"
 
 
@@ -105,6 +108,8 @@ class Learner(ABC):
     crowds: bool = False
     # Whether it can play a trial on which some experts are absent.
     sleeps: bool = False
+    # Whether rounding the losses is known to move its weights only a little.
+    smooth: bool = False
     # What plays its games and confirms its witnesses, if certifying in balls is not enough.
     runner: "type[Runner] | None" = None
 
@@ -115,6 +120,16 @@ class Learner(ABC):
     def takes(self, name: str) -> bool:
         """Whether it can be given a value for this name."""
         return name in self.parameters
+
+    @property
+    def required(self) -> list[str]:
+        """The parameters that it must be given."""
+        return [*self.parameters]
+
+    @property
+    def shows(self) -> Literal["weights", "predictions"] | None:
+        """What a user's code shows, if that can be told without running it."""
+        return None
 
     @property
     def own_names(self) -> frozenset[str]:
@@ -199,6 +214,10 @@ class Learner(ABC):
         """Its predictions: the lowest that rounding allows for `side` -1, the highest for 1."""
         return trace.predictions
 
+    def leeway(self, setting: Setting, trace: Trace, room: Array) -> Array:
+        """How many allowances correct code may be from each prediction. One is worth `room`."""
+        return np.ones(())
+
     def default_of(self, name: str, setting: Setting) -> str | None:
         """The value that boundlab gives a parameter which is left unset, if it has one."""
         return None
@@ -206,6 +225,10 @@ class Learner(ABC):
     def advice_margin(self, setting: Setting) -> float:
         """How far from 0 and 1 the advice must stay, for its rounding to do no harm."""
         return 0.0
+
+    def sweeps(self, setting: Setting, parameters: "Parameters", game: Sequence) -> bool:
+        """Whether it plays this game far faster than trial by trial."""
+        return False
 
     def work(self, columns: int, setting: Setting, parameters: "Parameters") -> float:
         """How many weights it handles on one trial."""

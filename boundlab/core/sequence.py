@@ -20,6 +20,13 @@ _BLOCK = 1 << 15
 np.empty(32 * _BLOCK)
 # The squares of larger numbers, and their sums, would near the limit of floats.
 _LARGEST = 1e100
+# A trial with this many experts takes about twice as long as one with two.
+_EXPERTS_A_STEP = 100
+
+
+def steps_a_trial(columns: int) -> int:
+    """What a trial costs of a search's budget. A wide one costs more, to bound the time."""
+    return -(-columns // _EXPERTS_A_STEP)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +85,11 @@ class Sequence:
     def size(self) -> int:
         """The number of games in a batch."""
         return self.outcomes.size // self.T
+
+    @property
+    def steps(self) -> int:
+        """What playing it, or the whole batch, costs of a search's budget."""
+        return self.outcomes.size * steps_a_trial(self.columns)
 
     @property
     def masses(self) -> tuple[int, ...] | None:

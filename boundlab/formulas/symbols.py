@@ -18,13 +18,15 @@ class Parameter(Symbol):
 
     A repeated value is tried more often. Only a trusted learner meets the `extreme` ones unasked,
     since textbook floating point fails there for reasons that no user meets. Any other learner
-    gets the `slow` ones instead, which are in real use.
+    gets the `slow` ones instead, which are in real use. It meets the `last` ones, and the closed
+    ends of the domain, only at the end of a search.
     """
 
     kind: Kind = "parameter"
     usual: str
     extreme: str
     slow: str = ""
+    last: str = ""
 
 
 def _size(name: str, meaning: str) -> Symbol:
@@ -48,6 +50,7 @@ _PARAMETERS = (
         edges=(0.5, 1),
         usual="0.01 0.02 0.05 0.1 0.2 0.2 0.3 0.5 0.5 0.7 1 1 1.5 2 2 4 8",
         extreme="1e-6 0.0001 0.001 20 100 1000",
+        last="0.001 20 100",
     ),
     Parameter(
         name="beta",
@@ -58,6 +61,7 @@ _PARAMETERS = (
         usual="0.05 0.1 0.2 0.25 0.3 0.4 0.5 0.5 0.5 0.6 0.7 0.75 0.8 0.9 0.95",
         extreme="1e-12 1e-6 0.001 0.01 0.99 0.999 0.999999",
         slow="0.99",
+        last="1e-9 0.001 0.999",
     ),
     Parameter(
         name="alpha",

@@ -15,6 +15,10 @@ from boundlab.judge.grid import Cell
 from boundlab.numerics.arrays import Array
 from boundlab.problem.space import ParameterSpace
 
+# What makes two findings one fault: their kind, and for a crash its error and its line.
+Symptom = tuple[str, str]
+VIOLATION: Symptom = ("violation", "")
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -55,8 +59,8 @@ class Finding:
         return self.cell.choice if self.cell else None
 
     @property
-    def kind(self) -> str:
-        return self.fault.kind if self.fault else "violation"
+    def symptom(self) -> Symptom:
+        return (self.fault.kind, self.fault.cause) if self.fault else VIOLATION
 
     @cached_property
     def size(self) -> tuple[int, ...]:

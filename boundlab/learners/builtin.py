@@ -72,8 +72,7 @@ class BuiltIn(Learner):
 
     signed: bool = True  # whether it can take negative losses
 
-    trusted = batched = sleeps = True
-    smooth = True  # whether rounding the losses is known to move its weights only a little
+    trusted = batched = sleeps = smooth = True
     player_type = engine.AlgorithmPlayer
 
     @property
@@ -117,10 +116,6 @@ class BuiltIn(Learner):
         """What it needs that a setting with its loss and its rule may still lack."""
         return None
 
-    def leeway(self, setting: Setting, trace: Trace, room: Array) -> Array:
-        """How many allowances correct code may be from each prediction. One is worth `room`."""
-        return np.ones(())
-
     def default_of(self, name: str, setting: Setting) -> str | None:
         return default_eta(setting) if name == "eta" else self.parameters[name]
 
@@ -144,6 +139,10 @@ class BuiltIn(Learner):
 
     def work(self, columns: int, setting: Setting, parameters: Parameters) -> float:
         return min(self.cost(columns, setting, parameters), 1e300) if self.cost else columns
+
+    def sweeps(self, setting: Setting, parameters: Parameters, game: Sequence) -> bool:
+        fixed = game.thresholds is None and game.awake is None
+        return fixed and self.player(setting, parameters, game).sweeps_quickly
 
     def player(
         self, setting: Setting, parameters: Parameters, game: Sequence, rng: object = None

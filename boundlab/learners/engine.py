@@ -40,6 +40,10 @@ class AlgorithmPlayer:
     shown: list[Weights] | None = None  # if a list, each trial's weights are added to it
     _pending: Any = None
 
+    @property
+    def sweeps_quickly(self) -> bool:
+        return self.algorithm.sweeps_quickly
+
     def predict(self, advice: Array) -> Array:
         absent = missing(advice)
         present = None if absent is None else ~absent

@@ -34,6 +34,7 @@ class GradientPlayer(AlgorithmPlayer):
     """A gradient depends on the prediction, so every block is played trial by trial."""
 
     sweep = settle = AlgorithmPlayer.step_through
+    sweeps_quickly = False
 
     def update(self, advice: Array, outcome: Any) -> None:
         """An absent expert is taken to have advised the prediction."""

@@ -91,7 +91,8 @@ def read_bindings(question: Question, learner: Learner, *, renames: bool = True)
     bindings.signed = question.loss == "portfolio" or ends[0] < 0
     if renames:
         of_a_theorem = question.claim is None or names_a_theorem(question.claim)
-        pairs = {name: to for name, to in question.params.items() if name not in _NOT_FORMULAS}
+        values = (*_NOT_FORMULAS, *(question.match.own_names if question.match else ()))
+        pairs = {name: to for name, to in question.params.items() if name not in values}
         bindings.renamed = renamings(pairs, learner, of_a_theorem=of_a_theorem)
     params: dict[str, Any] = {}
     for typed, value in question.params.items():

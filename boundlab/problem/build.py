@@ -17,7 +17,7 @@ from boundlab.formulas.parameters import domain_of, resolved
 from boundlab.formulas.sums import RATE
 from boundlab.formulas.symbols import about_the_learner, of_kind, reads_of
 from boundlab.formulas.tree import INEQUALITIES, variables_in
-from boundlab.learners import LEARNERS, model_named
+from boundlab.learners import LEARNERS
 from boundlab.learners.builtin import BuiltIn
 from boundlab.learners.rules.files import built_in_rules
 from boundlab.learners.rules.rule import Rule
@@ -35,16 +35,13 @@ from boundlab.problem.letters import (
     require_clear_renamings,
     require_ends_in_domain,
 )
-from boundlab.problem.problem import Problem, own_theorems
+from boundlab.problem.problem import NO_CLAIM, Problem, model_among, own_theorems
 from boundlab.problem.question import Question
-from boundlab.problem.settings import choose_setting
+from boundlab.problem.settings import choose_setting, with_usual_games
 from boundlab.problem.space import ParameterSpace
 from boundlab.problem.uses import Meaningless, check_uses, require_read
 from boundlab.proving.facts import parsed
 from boundlab.proving.inequalities import decide_for_games
-
-# What stands in for the claim where only predictions are wanted.
-NO_CLAIM = "0 <= 0"
 
 
 class _DoesNotApply(BoundlabError):
@@ -53,6 +50,8 @@ class _DoesNotApply(BoundlabError):
 
 def build_problems(learner: Learner, question: Question, *, saved: bool = False) -> list[Problem]:
     """One problem for the claim and one for `match`; with neither, one for each own theorem.
+
+    A user's code has none, and is then checked for faults alone.
 
     The letters of a question that was `saved` are boundlab's own, and have one reading.
     """
@@ -105,7 +104,7 @@ def build_from(
         for problem in problems:
             require_read(problem, bindings, reading.formulas)
             require_ends_in_domain(problem)
-            if reading.formulas and not problem.matching:
+            if reading.formulas and problem.has_claim:
                 require_clear_letters(problem, question, reading)
     if len(reading.formulas) > 1:
         if any(variables_in(formula.tree) for formula in reading.formulas):
@@ -155,20 +154,17 @@ def _build_all(
     if question.match is not None:
         if isinstance(learner, BuiltIn):
             raise BoundlabError(
-                f"{option('match')} compares your own code with a built-in learner, not "
+                f"{option('match')} compares your own code with another learner, not "
                 f"{learner.name}."
             )
-        problems.append(
-            _build(
-                question,
-                bindings,
-                learner,
-                None,
-                model_named(question.match, question.root).given(question.params),
-            )
-        )
+        if problems:
+            return [*problems, _matched_in_the_games_of(problems[0], question, bindings)]
     if problems:
         return problems
+    if not isinstance(learner, BuiltIn):
+        if not isinstance(question.match, BuiltIn):
+            question, bindings = with_usual_games(question, bindings, learner)
+        return [_build(question, bindings, learner, None, question.match)]
     if not (theorems := own_theorems(learner)):
         raise BoundlabError(f"Give a claim for {learner.name}: a theorem's name or an inequality.")
     obstacles = []
@@ -180,6 +176,20 @@ def _build_all(
     if not problems:
         raise obstacles[0]
     return problems
+
+
+def _matched_in_the_games_of(claimed: Problem, question: Question, bindings: Bindings) -> Problem:
+    """Code that is claimed only of some games and parameters need match only there."""
+    setting, claim = claimed.setting, claimed.claim
+    question = replace(question, loss=setting.loss, range=setting.range, sleeping=setting.sleeping)
+    bindings = replace(
+        bindings,
+        formulas={**claim.params},
+        assumptions=[*claim.assumptions],
+        choices=bindings.choices | ({"prediction": x} if (x := setting.prediction) else {}),
+    )
+    problem = _build(question, bindings, claimed.learner, None, question.match)
+    return replace(problem, defaults={**claimed.defaults, **problem.defaults})
 
 
 def build_for_run(learner: Learner, question: Question) -> Problem:
@@ -198,11 +208,11 @@ def _build(
     bindings: Bindings,
     learner: Learner,
     stated: Theorem | Formula | None,
-    match: BuiltIn | None = None,
+    match: Learner | None = None,
 ) -> Problem:
     theorem = stated if isinstance(stated, Theorem) else None
     reference = match or (LEARNERS[theorem.learner] if theorem else None)
-    model = learner if isinstance(learner, BuiltIn) else reference
+    model = model_among(learner, reference)
     setting = choose_setting(question, bindings, learner, model, theorem)
     claim = _with_rate(stated_claim(stated, setting, bindings, question.against), learner, model)
     formula, *assumed = (
@@ -211,7 +221,7 @@ def _build(
     claim = replace(claim, formula=formula, assumptions=tuple(assumed))
     reference = None if learner is model else reference
     learner = learner.with_options({**bindings.choices, **bindings.options})
-    use = _parameter_use(claim, bindings.own_names, model, reference, matching=bool(match))
+    use = _parameter_use(claim, bindings.own_names, learner, reference, matching=bool(match))
     plan = learner.plan_parameters(use, setting)
     limits = [Formula.of(text, constants=learner.own_names) for text in plan.limits]
     assumed = [limit for limit in limits if limit.symbols & plan.searched]
@@ -229,6 +239,7 @@ def _build(
         theorem=theorem,
         reference=reference,
         matching=bool(match),
+        has_claim=stated is not None,
         searched=tuple(sorted(plan.searched)),
         defaults={**plan.defaults, **plan.own_defaults},
         limits=tuple(limit for limit in limits if limit not in assumed),
@@ -257,18 +268,21 @@ def _with_rate(claim: Claim, learner: Learner, model: BuiltIn | None) -> Claim:
 def _parameter_use(
     claim: Claim,
     own_names: frozenset[str],
-    model: BuiltIn | None,
-    reference: BuiltIn | None,
+    learner: Learner,
+    reference: Learner | None,
     *,
     matching: bool,
 ) -> ParameterUse:
     """The reference's own parameters matter too, if it must be played or its rate is read."""
-    reads = reads_of(claim.symbols)
+    model, reads = model_among(learner, reference), reads_of(claim.symbols)
     known = of_kind("parameter") | own_names | (model.own_names if model else set())
     wanted = (claim.symbols | reads & of_kind("parameter")) & known
     if reference and (matching or "rate" in reads):
-        wanted |= {*reference.parameters}
-    return ParameterUse(wanted - {*claim.params}, frozenset(claim.params), claim.symbols, model)
+        shared = filter(learner.takes, of_kind("parameter") & reference.parameters.keys())
+        wanted |= {*reference.required, *shared}
+    given = (value.symbols for name, value in claim.params.items() if learner.takes(name))
+    fixed, passed_on = frozenset(claim.params), frozenset[str]().union(*given)
+    return ParameterUse(wanted - fixed, fixed, claim.symbols, passed_on, model)
 
 
 def stated_claim(

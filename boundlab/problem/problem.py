@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -28,10 +29,18 @@ from boundlab.numerics.arrays import Array
 from boundlab.proving.inequalities import Step
 from boundlab.quantities import QUANTITIES
 
+# What stands in for the claim where only predictions are wanted.
+NO_CLAIM = "0 <= 0"
+
 
 def own_theorems(learner: Learner) -> list[Theorem]:
     """A user's code or rule has none, whatever it is called."""
     return theorems_of(learner.name) if LEARNERS.get(learner.name) is learner else []
+
+
+def model_among(*learners: Learner | None) -> BuiltIn | None:
+    """The first that boundlab plays itself."""
+    return next((each for each in learners if isinstance(each, BuiltIn)), None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,8 +50,8 @@ class Problem:
     `claim.params` has the parameters that are set or defaulted; the others are `searched`.
 
     A fixed size or count, such as n = 64, is among the claim's assumptions. `reference` is the
-    built-in learner that a user's code is meant to be. Where `matching`, to agree with it is the
-    whole test, and the claim's inequality is not judged. `letters` has the user's own name for
+    learner that a user's code is meant to be, and where `matching`, the code must agree with it.
+    Unless it `has_claim`, only the claim's assumptions count. `letters` has the user's own name for
     each symbol that was renamed. `steps` are the other relations of a chain, already decided.
     """
 
@@ -50,8 +59,9 @@ class Problem:
     setting: Setting
     claim: Claim
     theorem: Theorem | None = None
-    reference: BuiltIn | None = None
+    reference: Learner | None = None
     matching: bool = False
+    has_claim: bool = True
     searched: tuple[str, ...] = ()
     defaults: Mapping[str, str] = field(default_factory=dict)
     limits: tuple[Formula, ...] = ()  # what the learner needs of the parameters that are set
@@ -62,7 +72,7 @@ class Problem:
     @property
     def model(self) -> BuiltIn | None:
         """The learner, or the built-in one that it is meant to be."""
-        return self.learner if isinstance(self.learner, BuiltIn) else self.reference
+        return model_among(self.learner, self.reference)
 
     @property
     def rate(self) -> str | None:
@@ -139,7 +149,8 @@ class Problem:
     @cached_property
     def tuned_to(self) -> frozenset[str]:
         """The length and counts that the learner is built with. With any, no prefix is judged."""
-        known = {"T", *self.claim.counts, *self.searched} & self.learner.parameters.keys()
+        matched = self.reference.parameters if self.matching and self.reference else ()
+        known = {"T", *self.claim.counts, *self.searched} & {*self.learner.parameters, *matched}
         used = known.union(*(formula.symbols for formula in self.claim.params.values()))
         # The terms of a sum are worked out once for a game, so they may not vary with its prefix.
         used |= {x for each in self.claim.sums.values() for x in each.symbols}
@@ -181,14 +192,20 @@ class Problem:
         trace = self.learner.replay(self.setting, parameters, trace)
         return PlayedGame(self.learner, self.setting, parameters, trace, self.rate)
 
-    def rate_at(self, point: Point) -> float | None:
-        """A guess at the learning rate on the last trial, for losses rescaled to [0, 1]."""
-        parameters = self.parameters(point)
-        values = {**parameters.point, "t": point["T"]}
+    def rates(self, values: Mapping[str, Any]) -> Array:
+        """A guess at the learning rate on the last trial, for losses rescaled to [0, 1].
+
+        It is 0 where there is none. The `values` are those of a point, and may be arrays.
+        """
+        values, parameters = {**values, "t": values["T"]}, self.parameters({})
+        low, high = self.setting.loss_ends
+        scale = 1 if self.setting.is_unit or high - low == np.inf else float(high - low)
         for text in filter(None, (self.rate, "eta", "ln(1/beta)")):
             formula = parameters.formula(text)
-            if formula.symbols <= values.keys() and (rate := float(formula.floats(values))) > 0:
-                low, high = self.setting.loss_ends
-                scale = 1 if self.setting.is_unit or high - low == np.inf else float(high - low)
-                return min(rate * scale, STEEPEST)
-        return None
+            if formula.symbols <= values.keys() and ((rates := formula.floats(values)) > 0).any():
+                return np.asarray(rates * scale)
+        return np.zeros(())
+
+    def rate_at(self, point: Point) -> float | None:
+        """The same at one point, and no higher than games are planned for."""
+        return min(float(self.rates(point)), STEEPEST) or None

@@ -28,8 +28,8 @@ class ClaimOptions:
 class Question(ClaimOptions):
     """`claim` is a theorem's name, text or a SymPy relation. None asks for the learner's theorems.
 
-    `params` are the values and renamings that were set. `match` names a built-in learner whose
-    predictions the learner must make. A file that a value names is looked for in `root`.
+    `params` are the values and renamings that were set. `match` is the learner whose
+    predictions the code must make. A file that a value names is looked for in `root`.
     """
 
     claim: Any = None

@@ -17,6 +17,7 @@ from boundlab.problem.question import Question, range_of
 
 # The loss that a prediction rule settles by itself.
 _LOSS_OF_RULE = {"vote": "zero-one", "draw": "absolute"}
+_INSIDE = (0.001, 0.999)
 
 
 def choose_setting(
@@ -71,6 +72,28 @@ def choose_setting(
         loss, prediction, question.binary_outcomes, update, ends, question.gains, sleeping, tau
     )
     return checked_setting(asked, model)
+
+
+def with_usual_games(
+    question: Question, bindings: Bindings, learner: Learner
+) -> tuple[Question, Bindings]:
+    """What was left unsaid, for code that has no claim or built-in learner to say it.
+
+    Code that shows weights is handed any losses. Code that predicts may have been written for log
+    loss, so it gets only games on which that is finite.
+    """
+    if "prediction" in bindings.choices and (question.loss or learner.shows == "weights"):
+        return question, bindings
+    rule = "draw" if learner.shows == "weights" or question.gains else "average"
+    if question.loss:
+        rules = loss_named(question.loss).predictions
+        rule = next(x for x in (rule, "average", *rules) if x in rules)
+    elif bindings.choices.get("prediction", rule) not in _LOSS_OF_RULE:
+        inside = {"range": _INSIDE, "binary_outcomes": True} if question.range is None else {}
+        question = replace(question, loss="square", **inside)  # type: ignore[arg-type]
+    if learner.shows == "predictions" and not question.gains:
+        return question, bindings
+    return question, replace(bindings, choices={"prediction": rule} | bindings.choices)
 
 
 def quantile_of(given: "FormulaLike | None") -> Fraction:

@@ -130,11 +130,11 @@ class ParameterSpace:
         """The largest eta, if it is searched up to a limit. A bound is tightest there."""
         limits = [c for c in self.constraints if c.symbols == {"eta"}]
         edges = (value for limit in limits for value in _edges({}, limit, "eta"))
-        allowed = [eta for eta in edges if all(limit.decide({"eta": eta}) for limit in limits)]
-        capped = allowed and not all(limit.decide({"eta": 2 * max(allowed)}) for limit in limits)
+        allowed = [eta for eta in edges if self._fits("eta", eta)]
+        capped = allowed and not self._fits("eta", 2 * max(allowed))
         return {"eta": max(allowed)} if capped else {}
 
-    @property
+    @cached_property
     def ladders(self) -> dict[str, list[Fraction]]:
         """For each searched parameter, values from one end of its range to the other."""
         return {
@@ -143,7 +143,41 @@ class ParameterSpace:
             if not symbol_named(name).integer
         }
 
+    @property
+    def plainest(self) -> dict[str, Fraction]:
+        """A middling value for each searched parameter that is not held to its `fastest`."""
+        ladders = self.ladders.items()
+        return {name: x[len(x) // 2] for name, x in ladders if name not in self.fastest}
+
+    def _fits(self, name: str, value: Number) -> bool:
+        return all(x.decide({name: value}) for x in self.constraints if x.symbols == {name})
+
+    @cached_property
+    def edges(self) -> dict[str, list[Fraction]]:
+        """The values of each searched parameter that a user's code meets last.
+
+        A parameter has none if the assumptions leave it no usual value.
+        """
+        edges = {}
+        for name in () if self.problem.learner.trusted else self.problem.searched:
+            if symbol_named(name).integer:
+                continue
+            limits = domain_of(name) or [x for x in self.constraints if x.symbols == {name}]
+            closed = (x.sides for x in limits if x.relation in ("<=", ">="))
+            ends = (side.exact({}) for sides in closed for side in sides if not side.symbols)
+            values = {x for x in ends if isinstance(x, Fraction)}
+            if name in SYMBOLS:
+                values |= {*map(Fraction, parameter_named(name).last.split())}
+            if any(self._fits(name, x) for x in {*map(Fraction, self._listed(name))} - values):
+                edges[name] = sorted(x for x in values if self._fits(name, x))
+        return edges
+
     def _usual(self, name: str) -> list[str]:
+        if not (edges := self.edges.get(name)):
+            return self._listed(name)
+        return [x for x in self._listed(name) if Fraction(x) not in edges]
+
+    def _listed(self, name: str) -> list[str]:
         if name not in SYMBOLS:
             return self._across[name]
         slow = "" if self.problem.learner.trusted else parameter_named(name).slow
@@ -163,10 +197,10 @@ class ParameterSpace:
                 max(ends),
                 map(Fraction, parameter_named(name).usual.split()),
             )
-            inside = [low + (high - low) * Fraction(tenths, 10) for tenths in range(11)]
+            inside = [low + (high - low) * Fraction(x, 100) for x in (*range(0, 101, 10), 1, 99)]
             beyond = [x for size in sizes for x in (size, low + size, high - size)]
             values = [x if x.denominator < 1000 else plain(float(x), 2) for x in (*inside, *beyond)]
-            fitting = [x for x in values if all(limit.decide({name: x}) for limit in limits)]
+            fitting = [x for x in values if self._fits(name, x)]
             across[name] = [*map(str, sorted({*fitting} or {*ends}))]
         return across
 
@@ -218,7 +252,8 @@ class ParameterSpace:
         if rng.random() < 0.3:  # not always the edge of the domain
             distance = distance * rng.exponential(size=len(ladder)) ** 2
         for index in np.flatnonzero(fits)[distance[fits].argsort(kind="stable")][:6]:
-            if broken.decide({**point, name: ladder[index]}):
+            at_an_edge = ladder[index] in self.edges.get(name, ())
+            if not at_an_edge and broken.decide({**point, name: ladder[index]}):
                 point[name] = ladder[index]
                 return
 

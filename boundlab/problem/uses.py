@@ -34,7 +34,8 @@ def require_read(problem: Problem, bindings: Bindings, chain: Sequence[Formula])
     parts = (claim.formula, *claim.assumptions, *chain, *bindings.formulas.values())
     read = {"prediction"}.union(*(part.symbols for part in parts))
     if model:
-        read |= {*model.parameters, "update"}
+        read.add("update")
+    read.update(*(each.parameters for each in (model, problem.reference) if each))
     if problem.setting.tau:
         read.add("tau")
     if problem.setting.prediction == "vovk":

@@ -102,7 +102,11 @@ def _blocks(result: Result, name: str, long: LongGame | None) -> Iterator[Block]
     yield from proof_blocks(result)
     yield from map(Paragraph, result.notes)
     if game := result.witness or result.closest:
-        yield from _game(result, game, name)
+        kind = "The witness" if result.witness else "The worst game found"
+        yield from _game(result, game, name, kind)
+        for number, other in enumerate(result.other_witnesses, 2):
+            yield from _game(result, other, f"{name}-{number}", "The witness of another fault")
+            yield Paragraph(wording.how_confirmed(result, other))
         if result.witness and (command := wording.replay_command(result)):
             yield Listing(command)
         yield from _figure(result, game, name, long)
@@ -165,8 +169,7 @@ def _facts(result: Result) -> Iterator[tuple[str, Text]]:
     )
 
 
-def _game(result: Result, game: GameRecord, name: str) -> Iterator[Block]:
-    kind = "The witness" if result.witness else "The worst game found"
+def _game(result: Result, game: GameRecord, name: str, kind: str) -> Iterator[Block]:
     about = f"{kind} has {wording.size(result, game)}."
     about = f"{about} {wording.comparator(result, game)}".rstrip()
     if not game.fault and result.claim is not None and game.lhs is not None:

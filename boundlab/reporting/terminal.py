@@ -61,6 +61,9 @@ def _details(result: Result) -> Iterator[Block]:
         yield from _witness(result, result.witness)
     yield from proof_blocks(result)
     yield from map(Paragraph, [wording.how_known(result), *wording.chain(result)])
+    for number, other in enumerate(result.other_witnesses, 2):
+        yield from _witness(result, other, f"Witness {number}, of another fault")
+        yield Paragraph(wording.how_confirmed(result, other))
     if result.witness is None:
         yield from _search(result)
     yield from map(Paragraph, result.notes)
@@ -71,8 +74,8 @@ def _details(result: Result) -> Iterator[Block]:
             yield Paragraph(f"Saved as {result.saved}. The next run of this check plays it first.")
 
 
-def _witness(result: Result, game: GameRecord) -> Iterator[Block]:
-    yield Facts([("Witness", wording.size(result, game))])
+def _witness(result: Result, game: GameRecord, label: str = "Witness") -> Iterator[Block]:
+    yield Facts([(label, wording.size(result, game))])
     yield trial_table(game)
     if game.counts:
         counts = ", ".join(wording.number(count, 4) for count in game.counts)

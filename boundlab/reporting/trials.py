@@ -123,6 +123,9 @@ def fault_blocks(game: GameRecord) -> Iterator[Block]:
         yield Paragraph(where + fault.message)
         if traceback := fault.traceback.rstrip():
             yield Listing(traceback)
+        if line := game.evidence.get("nan_from"):
+            yield Paragraph("NumPy made that value here:")
+            yield Listing(str(line))
 
 
 def departure_blocks(game: GameRecord) -> Iterator[Block]:

@@ -16,6 +16,8 @@ from boundlab.results.result import GameRecord, ProofRecord, Result
 _REMARKS = {
     "allowance": "The code returns float16, so its allowance for rounding is {:g}.",
     "excuse": "This game would pass with allowance {:g}: set that if your code rounds so coarsely.",
+    "edge": "This game fails only at the edge of the domain, where {}.",
+    "without_edge": "To leave that edge out, add {}.",
     "parts_from": (
         "It does not always predict as {0} does. If it should, test it with `match`, "
         "which also finds code that is wrong inside its bound."
@@ -63,11 +65,8 @@ def assumptions(result: Result) -> Text:
 
 def subject(result: Result) -> str:
     """What was claimed, in a few words."""
-    return (
-        f"matches {result.match}"
-        if result.match
-        else result.theorem or result.claim or "its claims"
-    )
+    unnamed = "its claims" if result.verdict == "error" else "has no fault"
+    return f"matches {result.match}" if result.match else result.theorem or result.claim or unnamed
 
 
 def setting(result: Result) -> str:
@@ -140,8 +139,17 @@ def how_known(result: Result) -> str:
         )
         found = f"No counterexample was found, which is not a proof.{cited}"
         return result.reason or " ".join([found, *_remarks(result.closest)])
-    evidence = result.witness.evidence
-    if result.witness.fault:
+    return how_confirmed(result, result.witness)
+
+
+def how_confirmed(result: Result, witness: GameRecord) -> str:
+    """What makes this game a witness."""
+    return " ".join([_confirmation(result, witness), *_remarks(witness)])
+
+
+def _confirmation(result: Result, witness: GameRecord) -> str:
+    evidence = witness.evidence
+    if witness.fault:
         return "The code failed on this game."
     if "runs" in evidence:
         return (
@@ -154,7 +162,7 @@ def how_known(result: Result) -> str:
     allowing = (
         "" if allowance is None else f", allowing {allowance:g} for rounding in each prediction"
     )
-    return " ".join([f"Certified in ball arithmetic{allowing}.", *_remarks(result.witness)])
+    return f"Certified in ball arithmetic{allowing}."
 
 
 def _remarks(game: GameRecord | None) -> list[str]:
@@ -255,4 +263,8 @@ def replay_command(result: Result) -> str | None:
     if result.saved is None or not (result.builtin or result.source):
         return None
     named = ["--command" if result.program else "--learner", result.source] if result.source else []
+    if result.own_reference:
+        if result.reference_source is None:
+            return None
+        named += ["--match", result.reference_source]
     return shlex.join(["boundlab", "replay", result.saved, *named])

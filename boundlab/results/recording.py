@@ -24,7 +24,7 @@ from boundlab.results.result import (
     Result,
     Verdict,
 )
-from boundlab.usercode.matching import departures
+from boundlab.usercode.matching import Comparison
 from boundlab.usercode.scoring import handed, what_is_handed
 
 _CURVE_POINTS = 200
@@ -33,7 +33,7 @@ _CURVE_POINTS = 200
 def blank_result(problem: Problem, verdict: Verdict) -> Result:
     """What was asked, with nothing yet of what was found."""
     claim, learner, setting = problem.claim, problem.learner, problem.setting
-    origin = learner.origin
+    origin, matched = learner.origin, problem.reference if problem.matching else None
     chosen: dict[str, Any] = {**claim.params, **learner.options}
     pinned = {a.sides[0].text: a.sides[1].text for a in claim.assumptions if a.relation == "="}
     if problem.scheme:
@@ -54,9 +54,11 @@ def blank_result(problem: Problem, verdict: Verdict) -> Result:
         rule=dict(table) if (table := problem.model and problem.model.origin.rule) else None,
         program=origin.program,
         source=origin.source,
-        claim=None if problem.matching else claim.formula.text,
+        claim=claim.formula.text if problem.has_claim else None,
         theorem=problem.theorem.name if problem.theorem else None,
-        match=problem.reference.name if problem.matching and problem.reference else None,
+        match=matched.name if matched else None,
+        own_reference=bool(matched and not matched.origin.builtin),
+        reference_source=matched.origin.source if matched else None,
         assumptions=[assumption.text for assumption in claim.assumptions],
         against=None
         if claim.comparator == comparator_for(claim.symbols)
@@ -154,16 +156,17 @@ def game_record(problem: Problem, finding: Finding) -> GameRecord:
 
 def _departure(problem: Problem, finding: Finding, trace: Trace) -> Departure | None:
     """The first trial on which a user's code parted from its reference. Draws part at once."""
-    if problem.reference is None or "runs" in finding.evidence:
+    comparison = Comparison.of(problem, finding.point, trace)
+    if comparison is None or "runs" in finding.evidence:
         return None
-    found = departures(problem, finding.point, trace)
-    if found is None or not found[0].any():
+    parted, theirs = comparison.departures()
+    if not parted.any():
         return None
-    t = int(found[0].argmax())
-    predicted, expected = float(trace.predictions[t]), float(found[1][t])
+    t = int(parted.argmax())
+    predicted, expected = float(trace.predictions[t]), float(theirs.predictions[t])
     return {
         "trial": t + 1,
         "predicted": predicted,
         "expected": expected,
-        "reference": problem.reference.name,
+        "reference": comparison.reference.name,
     }

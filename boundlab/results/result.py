@@ -114,6 +114,8 @@ class GameRecord:
         departure: The first "trial" on which a user's code parted from the built-in learner
             "reference", with what was "predicted" and "expected".
         evidence: How a witness was confirmed: the "bits" of precision, or the "runs" of a bet.
+            It may also name the "edge" of the domain that the game needs, and the line that made
+            a NaN, as "nan_from".
 
     Example:
         >>> game = boundlab.check("halving", "loss <= best").witness
@@ -164,9 +166,12 @@ class Result:
         rule: The table that defines the learner, or what it had to `match`, if that is a rule.
         program: Whether `learner` is a command line.
         source: What names the user's code on a command line, if anything does.
-        claim: The formula as it was read. It is None for a comparison with `match`.
+        claim: The formula as it was read. It is None for a comparison with `match`, and where code
+            was checked only for faults.
         theorem: The name of the theorem that was checked, if the claim is one.
-        match: The built-in learner whose predictions the code had to make.
+        match: The learner whose predictions the code had to make.
+        own_reference: Whether that is the user's own code.
+        reference_source: What names that code on a command line, if anything does.
         assumptions: The assumptions as they were read.
         against: The comparator, where the claim's symbols do not imply it.
         loss: The name of the loss function.
@@ -184,7 +189,7 @@ class Result:
         timeout: The seconds allowed for one call into that code, or None for the default.
         seed: The seed of the search.
         budget: The learner steps that were allowed.
-        steps: The learner steps that were spent.
+        steps: The learner steps that were spent, up to the first witness.
         tightness: The largest ratio of the claim's smaller side to its larger side.
         proof: For a proved claim, the "theorem" that it follows from, whether the "solver" is
             trusted as well as Coq, and what is "provided" of a user's scheme. A rule's proof has
@@ -202,6 +207,7 @@ class Result:
         saved: The file that holds the witness, if it was saved.
         closest: The game that gave the `tightness`.
         witness: The game that refutes the claim.
+        other_witnesses: A game for each further fault of a user's code.
 
     Example:
         >>> result = boundlab.check("hedge", "hedge", budget=1000)
@@ -220,6 +226,8 @@ class Result:
     claim: str | None
     theorem: str | None = None
     match: str | None = None
+    own_reference: bool = False
+    reference_source: str | None = None
     assumptions: list[str] = field(default_factory=list)
     against: str | None = None
     loss: str
@@ -253,6 +261,12 @@ class Result:
     saved: str | None = None
     closest: GameRecord | None = None
     witness: GameRecord | None = None
+    other_witnesses: list[GameRecord] = field(default_factory=list)
+
+    @property
+    def witnesses(self) -> list[GameRecord]:
+        """The `witness`, if there is one, and then the others."""
+        return [self.witness, *self.other_witnesses] if self.witness else []
 
     def __bool__(self) -> bool:
         """True if proved or unrefuted, so that `assert check(...)` can fail."""

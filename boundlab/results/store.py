@@ -49,7 +49,7 @@ def save(store: Path, result: Result) -> Result:
 def saved_batches(path: Path, space: ParameterSpace) -> list[Batch]:
     """The games in a file, if there is one, that still lie in the claim's domain."""
     results = read_results(path) if path.is_file() else []
-    batches = (batch_for(space, result.witness) for result in results if result.witness)
+    batches = (batch_for(space, witness) for result in results for witness in result.witnesses)
     return [batch for batch in batches if space.admits(batch.point)]
 
 

@@ -1,6 +1,7 @@
 """From what a search found, and what was proved, to a verdict."""
 
 from dataclasses import replace
+from math import inf
 
 from boundlab.advice import option
 from boundlab.errors import InternalError
@@ -24,6 +25,8 @@ def concluded(
     witness, closest = (
         game_record(problem, x) if x else None for x in (stats.witness, stats.closest)
     )
+    others = [game_record(problem, each) for each in stats.witnesses[1:]]
+    result = replace(result, other_witnesses=others)
     if witness and (ratio := _ratio(problem, witness)) is not None:
         return replace(result, witness=witness, closest=witness, tightness=ratio)
     return replace(result, witness=witness, closest=closest)
@@ -63,6 +66,7 @@ def summary(
         proof=None if reason else proof,
         ranges={name: [*map(float, ends)] for name, ends in sorted(stats.ranges.items())},
         reason=reason,
+        notes=[] if witness or reason else [*filter(None, (stats.obstacle, _outlook(stats)))],
         games=dict(sorted(stats.games.items())),
         undecided=stats.undecided,
         most_experts=stats.most_experts,
@@ -93,13 +97,13 @@ def _why_untested(problem: Problem, stats: SearchStats, proved: bool) -> str | N
         return "The search was interrupted before its budget was spent."
     if not stats.games:
         return f"No game within the budget and the size limits meets the assumptions: {assumed}."
-    if problem.matching:
-        return None
+    if stats.obstacle and stats.undecided >= stats.judged:
+        return f"Most games could not be compared. {stats.obstacle}"
     if not stats.judged:
         if not assumed:
             return "No game that was played had a comparator of finite loss."
         return f"No game that was played met the assumptions: {assumed}."
-    if proved:
+    if proved or not problem.has_claim:
         return None
     if stats.undecided >= stats.judged:
         fixes = option("params", {count.name: "..." for count in problem.comparator.counts})
@@ -111,6 +115,24 @@ def _why_untested(problem: Problem, stats: SearchStats, proved: bool) -> str | N
             "sides agree to over 500 digits. They are all but surely equal, which balls cannot "
             "certify. Write <= or >=."
         )
+    if stats.outlook and problem.learner.trusted:
+        return _outlook(stats)
     if not stats.breakable:
         return "No game played could have broken the claim, whatever the learner had predicted."
     return None
+
+
+def _outlook(stats: SearchStats) -> str | None:
+    if (outlook := stats.outlook) is None:
+        return None
+    played, breaks = (
+        " and ".join(
+            f"{name} = {x:.3g}" if (x := float(sizes[name])) < inf else f"{name} > 1e308"
+            for name in outlook.grow
+        )
+        for sizes in (outlook.played, outlook.breaks)
+    )
+    return (
+        f"The claim seems to be of the wrong order. One family of games presses steadily harder "
+        f"up to {played}, and would break it near {breaks}, which is too large to play."
+    )

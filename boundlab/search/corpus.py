@@ -54,6 +54,10 @@ class Corpus:
         peers.sort(key=lambda hard: -hard.violation)
         return peers[min(self.rng.geometric(0.3), len(peers)) - 1] if peers else None
 
+    def hardest(self, count: int, longest: int) -> list[HardGame]:
+        short = (hard for hard in self._niches.values() if longest >= hard.game.T)
+        return sorted(short, key=lambda hard: -hard.violation)[:count]
+
     def harder(self, hard: HardGame) -> dict[str, Any]:
         """Sometimes, a value of an open parameter at which this game's margin would be least."""
         problem = self.space.problem

@@ -10,14 +10,14 @@ import numpy as np
 
 from boundlab.adversaries.spec import GameSpec
 from boundlab.core.learner import Point
-from boundlab.core.sequence import Sequence
+from boundlab.core.sequence import Sequence, steps_a_trial
 from boundlab.core.trace import Opponent, Trace, Trials
 from boundlab.errors import BoundlabError
 from boundlab.formulas.parameters import Parameters
 from boundlab.isolation.heartbeat import HEARTBEAT
 from boundlab.judge.betting import Stakes
 from boundlab.judge.certify import certify
-from boundlab.judge.finding import Finding
+from boundlab.judge.finding import Finding, Symptom
 from boundlab.judge.screen import Screening, screen
 from boundlab.problem.definedness import require_parameters
 from boundlab.problem.problem import Problem
@@ -32,13 +32,15 @@ LONGEST_ANSWERED = 150
 class Tested:
     """What a batch showed. After a fault there is no trace and no screening.
 
-    `steps` is the runner's count once the batch itself had been played.
+    `steps` is the runner's count once the batch itself had been played. An `obstacle` says why its
+    games could not be judged.
     """
 
     findings: list[Finding]
     steps: int
     trace: Trace | None = None
     screening: Screening | None = None
+    obstacle: str | None = None
 
 
 class WeakSpot(NamedTuple):
@@ -54,7 +56,8 @@ class Runner:
     """The runner for a learner that does the same on every run, so that balls confirm a witness.
 
     A learner that needs more names a subclass as its `runner`. Any extra tests that one makes are
-    skipped where they would take the count of `steps` past `last_step`.
+    skipped where they would take the count of `steps` past `last_step`. It may also skip the test
+    for a symptom that has already been `reported`.
     """
 
     space: ParameterSpace
@@ -63,6 +66,7 @@ class Runner:
     steps: int = 0
     last_step: float = math.inf
     randomised: bool = False  # whether the learner has been seen to vary from run to run
+    reported: set[Symptom] = field(default_factory=set)
 
     @staticmethod
     def of(problem: Problem, rng: np.random.Generator, stakes: Stakes | None = None) -> "Runner":
@@ -82,9 +86,8 @@ class Runner:
         """What has been learnt about the learner. When it changes, so does the judging of games."""
         return None
 
-    @property
-    def can_shrink(self) -> bool:
-        """Whether the evidence for the latest witness lies in that one game."""
+    def can_shrink(self, witness: Finding) -> bool:
+        """Whether the evidence for it lies in that one game."""
         return True
 
     def affords(self, steps: int) -> bool:
@@ -92,15 +95,15 @@ class Runner:
 
     @contextmanager
     def unlimited(self) -> Iterator[None]:
-        """Work that has a limit of its own, and is not held to the search's budget."""
-        last_step, self.last_step = self.last_step, math.inf
+        """Work that has a limit of its own, and is not charged to the search's budget."""
+        before, self.last_step = (self.steps, self.last_step), math.inf
         try:
             yield
         finally:
-            self.last_step = last_step
+            self.steps, self.last_step = before
 
     def play(self, point: Point, batch: Sequence, rng: np.random.Generator | None = None) -> Trace:
-        self.steps += batch.outcomes.size
+        self.steps += batch.steps
         return self.problem.play(point, batch, rng or self.rng)
 
     def test(self, point: Point, batch: Sequence) -> Tested:
@@ -131,14 +134,14 @@ class Runner:
         return min(0.6, (15 if spec.votes else 6) / spec.T) * (spec.T <= LONGEST_ANSWERED)
 
     def adaptive_steps(self, T: int) -> int:
-        """The steps that `play_adaptive` takes."""
+        """The trials that `play_adaptive` has the learner play."""
         return T
 
     def play_adaptive(self, point: Point, opponent: Opponent) -> Sequence:
         """The game that comes about against an opponent that chooses its advice live too."""
         require_parameters(self.problem, point)
         n, T, placement = int(point["n"]), int(point["T"]), self.problem.placement
-        self.steps += self.adaptive_steps(T)
+        self.steps += self.adaptive_steps(T) * steps_a_trial(n)
         recorder = Recorder(
             opponent, placement.placed(Sequence(np.zeros((T, n)), np.zeros(T))), placement.legal
         )

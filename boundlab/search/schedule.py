@@ -1,5 +1,6 @@
 """Deciding what to play next: short games, then longer ones, and variations on the hardest."""
 
+import math
 from collections import Counter, abc, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -9,17 +10,20 @@ from typing import Any
 import numpy as np
 
 from boundlab.adversaries.catalogue import ADVERSARIES, Adversary
+from boundlab.adversaries.edges import edge_cases
 from boundlab.adversaries.exact.constructions import FEWEST_EXPERTS
+from boundlab.adversaries.families import merged
 from boundlab.adversaries.fixed_cases import FixedCase, fixed_cases
 from boundlab.adversaries.mutation import mutants, repeat_ending
-from boundlab.adversaries.spec import GameSpec
+from boundlab.adversaries.spec import CROWD_COLUMNS, GameSpec, Propose
 from boundlab.adversaries.variation import varied
 from boundlab.core.learner import Point
-from boundlab.core.sequence import Sequence
+from boundlab.core.sequence import Sequence, steps_a_trial
 from boundlab.problem.space import Target
 from boundlab.search.corpus import Corpus, HardGame
+from boundlab.search.planning import planned_cases
 from boundlab.search.runner import LONGEST_ANSWERED, Runner, Tested, WeakSpot
-from boundlab.search.sizes import MAX_TRIALS, SizeSampler, spec_for
+from boundlab.search.sizes import MAX_CELLS, MAX_TRIALS, SLOW_RATE, SizeSampler, spec_for
 
 # Lengths of game, each with its share of the budget.
 _LENGTHS = {
@@ -32,14 +36,13 @@ _LENGTHS = {
     (2501, 12000): 1.3,
 }
 _ANY_LENGTH, _HINTED_SHARE = (1, MAX_TRIALS), 3
-# The fixed cases have half of the steps until they are done, and this many to start with.
-_HEAD_START = 300
-# The fixed cases take a learner whose rate is unknown to be this slow.
-_SLOW_RATE = 0.1
+# The fixed cases have this share of the steps until they are done, and this many to start with.
+_CASES_SHARE, _HEAD_START = 0.7, 150
 _LOCAL_SEARCH_CHANCE = 0.4
-# Games are kept to the first number of experts on average. If the assumptions ask for more than
-# the second, the search ends before its steps are spent.
-_USUAL_WIDTH, _WIDEST_ON_AVERAGE, _SPARE_CELLS = 16, 100, 10**6
+# Games are kept to this number of experts on average, where the assumptions allow.
+_USUAL_WIDTH, _SPARE_CELLS = 16, 10**6
+# The most of the budget that is kept for the edges of the domain.
+_EDGES_SHARE = 0.15
 _MOST_FAILED_TRIES = 200
 # A point is drawn up to this often, until its T is within this factor of its target.
 _DRAWS, _FURTHEST_STRETCH = 4, 100
@@ -91,16 +94,35 @@ class Schedule:
     def __post_init__(self) -> None:
         problem, self._rng = self.runner.problem, self.runner.rng
         self._sizes = SizeSampler(self._rng, problem.allows_crowds)
-        self._corpus = Corpus(self.runner.space, self._rng)
+        self.corpus = Corpus(self.runner.space, self._rng)
         self._first_step = self.runner.steps
+        self._family_seed = self._rng.spawn(1)[0].integers(2**31)
         self._longest = problem.comparator.longest
-        every = fixed_cases(
-            self.runner.space.ladders,
-            trusted=problem.learner.trusted,
-            blends=problem.comparator.blends,
-        )
-        self._cases = deque(() if self.ceiling else every)
+        self._cases = deque(() if self.ceiling else self._fixed_cases())
         self._lanes = [*self._make_lanes()]
+        self._edges = (
+            ()
+            if self.ceiling or problem.learner.trusted
+            else edge_cases(
+                self.runner.space.edges,
+                problem.advice_margin,
+                problem.learner.tolerance,
+                binary=problem.setting.binary_advice,
+            )
+        )
+        self._kept = min(sum(x.steps for x in self._edges), int(_EDGES_SHARE * self.budget))
+
+    def start(self) -> None:
+        """Count the budget from here."""
+        self._first_step = self.runner.steps
+
+    def _fixed_cases(self) -> list[FixedCase]:
+        """Cheapest first."""
+        space, problem = self.runner.space, self.runner.problem
+        trusted, blends = problem.learner.trusted, problem.comparator.blends
+        every = [*fixed_cases(space.ladders, trusted=trusted, blends=blends)]
+        every += () if trusted else planned_cases(space)
+        return sorted(every, key=lambda case: case.cost)
 
     def _make_lanes(self) -> Iterator[_Lane]:
         if self.ceiling:
@@ -127,16 +149,29 @@ class Schedule:
         return self.runner.steps - self._first_step
 
     @property
+    def unspent(self) -> int:
+        """The steps left, but for those that are kept for the edges."""
+        return self.budget - self._kept - self._played
+
+    @property
     def _steps_left(self) -> int:
         """The steps left for one batch. A randomised learner plays each batch several times."""
-        return (self.budget - self._played) // self.runner.samples
+        return self.unspent // self.runner.samples
 
-    def batches(self) -> Iterator[Batch]:
-        """Each must be played before the next is asked for, so that its steps are accounted for."""
-        self._first_step, failed = self.runner.steps, 0
-        while self._steps_left > 0 and failed < _MOST_FAILED_TRIES:
+    def edges(self) -> Iterator[Batch]:
+        """The games at the edges of the domain, which get the steps that were kept for them."""
+        self._kept = 0
+        yield from filter(None, map(self._fixed_case, self._edges))
+
+    def batches(self, until: float = math.inf) -> Iterator[Batch]:
+        """Each must be played before the next is asked for, so that its steps are accounted for.
+
+        It pauses once `until` steps have been played, and a later call goes on from there.
+        """
+        failed = 0
+        while self._steps_left > 0 and self._played < until and failed < _MOST_FAILED_TRIES:
             before, lane = self._played, None
-            if self._cases and 2 * self._case_steps < before + _HEAD_START:
+            if self._cases and self._case_steps < _CASES_SHARE * before + _HEAD_START:
                 batch = self._fixed_case(self._cases.popleft())
             else:
                 lane = min(self._lanes, key=lambda lane: lane.spent / lane.share)
@@ -151,8 +186,6 @@ class Schedule:
                 )
             else:
                 self._case_steps += self._played - before
-            if self._cells > self.budget * _WIDEST_ON_AVERAGE + _SPARE_CELLS:
-                return
 
     def _batch_steps(self) -> float:
         """Batches start small, to stop soon after a fault, and grow, to spread their overhead."""
@@ -169,7 +202,8 @@ class Schedule:
         if spec is None:
             return None
         # A live game is played again once it is fixed. It takes at most a tenth of the budget.
-        affordable = self.runner.adaptive_steps(spec.T) <= min(left - spec.T, self.budget / 10)
+        trials = min(left - spec.steps, self.budget / 10) / steps_a_trial(spec.columns)
+        affordable = self.runner.adaptive_steps(spec.T) <= trials
         live = affordable and spec.T <= _LONGEST_ADAPTIVE and not problem.setting.extras
         return replace(
             spec, play_adaptive=partial(self.runner.play_adaptive, point) if live else None
@@ -186,17 +220,35 @@ class Schedule:
         if not (point and (spec := self._spec(point, 0))):
             return None
         problem, swept = space.problem, tuple((name, point.get(name)) for name in case.params)
-        same = case.propose, spec.n, spec.T, tuple(spec.aims.items())[:1], swept
+        same = case.propose, spec.n, spec.T, tuple(spec.aims.items())[:1], swept, case.margin
         spec = replace(
             spec,
-            size=min(case.games, self._steps_left // spec.T),
-            rate=problem.rate_at(point) or _SLOW_RATE,
-            adaptive=not spec.trusted or spec.T <= LONGEST_ANSWERED,
+            size=min(case.games, self._steps_left // spec.steps),
+            margin=spec.margin if case.margin is None else case.margin,
+            rate=problem.rate_at(point) or SLOW_RATE,
+            adaptive=case.margin is None and (not spec.trusted or spec.T <= LONGEST_ANSWERED),
         )
         games = None if same in self._cases_played else case.propose(spec, self._rng)
         if batch := self._accepted(case.name, point, spec, games):
             self._cases_played |= {same, case.goal or same}
         return batch
+
+    def member_of(self, family: Propose, target: Target, most_steps: float) -> Batch | None:
+        """One game of a family, near `target`. The same random choices are made at every size."""
+        problem, rng = self.runner.problem, np.random.default_rng(self._family_seed)
+        point = self.runner.space.draw(rng, target)
+        if point is None or point["T"] > (self._longest or math.inf):
+            return None
+        most_steps = int(most_steps / self.runner.samples)
+        spec = spec_for(problem, point, rng, steps=0, most_steps=most_steps, widest=CROWD_COLUMNS)
+        if spec is None:
+            return None
+        adaptive = spec.votes and (not spec.trusted or spec.T <= LONGEST_ANSWERED)
+        spec = replace(spec, rate=problem.rate_at(point) or SLOW_RATE, adaptive=adaptive)
+        games = family(spec, rng)
+        if games is None or games.steps > most_steps or games.advice.size > MAX_CELLS:
+            return None
+        return Batch("trend", point, varied(spec, merged(games), rng))
 
     def _accepted(
         self,
@@ -209,7 +261,7 @@ class Schedule:
         parent: Sequence | None = None,
     ) -> Batch | None:
         """An adversary may give another size than was asked, if the claim and budget allow it."""
-        if games is None or games.outcomes.size > self._steps_left:
+        if games is None or games.steps > self._steps_left:
             return None
         sized = {**point, "n": games.n, "T": games.T}
         if sized != point and not self.runner.space.admits(sized):
@@ -224,7 +276,7 @@ class Schedule:
             stretched = lane.lengths[0] > parent.game.T or self._rng.random() < 0.3
             target = {
                 **near,
-                **self._corpus.harder(parent),
+                **self.corpus.harder(parent),
                 "T": (target if stretched else near)["T"],
             }
         too_wide = self._cells > self._played * _USUAL_WIDTH + _SPARE_CELLS
@@ -245,7 +297,7 @@ class Schedule:
         if not self.ceiling and (spot := self.runner.weak_spot()):
             return self._follow(spot, lane)
         local = self._rng.random() < _LOCAL_SEARCH_CHANCE
-        parent = self._corpus.pick(*lane.lengths) if local else None
+        parent = self.corpus.pick(*lane.lengths) if local else None
         target = self._target(lane, parent)
         point = self._point({**target, "T": min(target["T"], self._steps_left)})
         if point is None:
@@ -285,6 +337,6 @@ class Schedule:
 
     def learn(self, point: Point, tested: Tested) -> None:
         """Take note of a batch in which the claim held."""
-        self._corpus.consider(point, tested)
+        self.corpus.consider(point, tested)
         if tested.trace and tested.screening and not self.ceiling:
             self.runner.learn(point, tested.trace)

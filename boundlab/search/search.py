@@ -1,23 +1,27 @@
 """The search: play, judge, and on a find shrink and confirm."""
 
 from collections import abc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 import numpy as np
 
 from boundlab.adversaries.catalogue import ADVERSARIES, Adversary
-from boundlab.core.sequence import Sequence
+from boundlab.core.sequence import Sequence, steps_a_trial
+from boundlab.errors import BoundlabError
 from boundlab.isolation.heartbeat import HEARTBEAT
 from boundlab.judge.betting import Stakes
 from boundlab.judge.certify import is_tie
-from boundlab.judge.finding import Finding
+from boundlab.judge.finding import VIOLATION, Finding
 from boundlab.problem.problem import Problem
 from boundlab.problem.space import Target
 from boundlab.search.runner import Runner, Tested
 from boundlab.search.schedule import Batch, Schedule
 from boundlab.search.shrink import smallest
 from boundlab.search.stats import SearchStats
+from boundlab.search.trend import Trend
 
 Progress = Callable[[int], None]
 
@@ -27,11 +31,21 @@ _LATER_TRIALS = tuple(2**power for power in range(7, 13))
 _NEAR_WORK = 3_000
 # Balls are slow, so a game with more advice than this that plainly fails is shrunk first.
 _LARGE_GAME, _PLAIN_MARGIN = 2_000, -1e-6
+# When trends are followed and what they may take, as shares of the budget. A built-in learner's
+# long
+# games may also take this many pieces of advice for each step of it.
+_BEFORE_THE_TREND, _TREND_SHARE, _LEAPS = 0.15, 0.3, 60
+# The search ends with this many faults, or once known ones have ended this many batches in a row.
+_MOST_FAULTS, _MOST_MASKED = 5, 100
 
 
 @dataclass
 class Search:
-    """One search, the same for the same `seed`. `given` games are played before any other."""
+    """One search, the same for the same `seed`. `given` games are played before any other.
+
+    It ends at the first witness, unless it is to find `every_fault`. A claim that is `proved` has
+    no trend worth following. A built-in learner `leaps` to long games that should break the claim.
+    """
 
     problem: Problem
     budget: int
@@ -41,33 +55,59 @@ class Search:
     hints: abc.Sequence[Target] = ()
     adversaries: abc.Sequence[Adversary] = ADVERSARIES
     shrinks: bool = True
+    every_fault: bool = False
+    proved: bool = False
+    leaps: bool = True
 
     def run(self, progress: Progress | None = None) -> SearchStats:
-        """Search until there is a witness or the budget is spent. Ctrl-C ends it early."""
+        """Search until that end, or until the budget is spent. Ctrl-C ends it early."""
         rng = np.random.default_rng(self.seed)
         self._runner = runner = Runner.of(self.problem, rng, self.stakes)
         self._schedule = Schedule(runner, self.budget, self.adversaries, self.hints)
-        self._stats, self._near_seen, self._near_work = SearchStats(), set[tuple[int, int]](), 0
-        try:
-            if not any(map(self._try, (*self.given, *self._perfect_game()))):
-                runner.last_step = runner.steps + self.budget
-                for batch in self._schedule.batches():
-                    if self._try(batch):
-                        break
-                    if progress:
-                        progress(self._stats.steps)
-                else:
-                    self._try_scheme_further()
-        except KeyboardInterrupt:
-            self._stats.interrupted = True
+        self._trend, self._stats = Trend(self._schedule), SearchStats()
+        self._near_seen, self._near_work, self._masked = set[tuple[int, int]](), 0, 0
         stats = self._stats
-        stats.randomised = runner.randomised
+        try:
+            for batch in self._batches():
+                self._try(batch)
+                if stats.witnesses and not self._seeks_more:
+                    break
+                if progress:
+                    progress(min(runner.steps, self.budget))
+            else:
+                self._try_scheme_further()
+        except KeyboardInterrupt:
+            stats.interrupted = True
+        except BoundlabError:
+            if not stats.witnesses:  # what has been found stands, whatever stops the search later
+                raise
+        stats.randomised, stats.outlook = runner.randomised, self._trend.outlook
+        if not stats.witnesses:
+            stats.steps = runner.steps
         if stats.closest:
             stats.closest = self._annotated(stats.closest, is_witness=False)
-        if stats.witness and not stats.interrupted:
-            stats.tried(stats.witness.point)  # shrinking may have moved it
-            stats.witness = self._annotated(stats.witness, is_witness=True)
         return stats
+
+    def _batches(self) -> Iterator[Batch]:
+        runner, schedule, problem = self._runner, self._schedule, self.problem
+        yield from (*self.given, *self._perfect_game())
+        runner.last_step = runner.steps + self.budget
+        schedule.start()
+        yield from schedule.batches(until=_BEFORE_THE_TREND * self.budget)
+        if problem.has_claim and not self.proved:
+            steps = min(_TREND_SHARE * self.budget, schedule.unspent)
+            spare = _LEAPS * self.budget * (self.leaps and problem.learner.trusted)
+            trend = self._trend.batches(steps, spare)
+            yield from takewhile(lambda _: VIOLATION not in runner.reported, trend)
+        yield from schedule.batches()
+        yield from schedule.edges()
+
+    @property
+    def _seeks_more(self) -> bool:
+        """A trusted learner can only break the claim, and code that hangs is too slow to go on."""
+        hung = any(kind == "hang" for kind, _ in self._runner.reported)
+        few = len(self._stats.witnesses) < _MOST_FAULTS and self._masked < _MOST_MASKED
+        return self.every_fault and few and not (hung or self.problem.learner.trusted)
 
     def _perfect_game(self) -> list[Batch]:
         """Where nobody errs the totals are exactly 0, so a strict claim can be seen to tie."""
@@ -93,31 +133,43 @@ class Search:
         remarks = self._runner.remarks(finding, is_witness=is_witness)
         return replace(finding, evidence=finding.evidence | remarks)
 
-    def _try(self, batch: Batch) -> bool:
-        """Play one batch. True once there is a witness."""
+    def _try(self, batch: Batch) -> None:
+        """Play one batch, and keep any witness of a fault that is new."""
         runner, stats, games = self._runner, self._stats, batch.games
         if (heartbeat := HEARTBEAT.get()).watched:
-            heartbeat.report(stats.steps, stats.counts(batch))
+            stats.steps = stats.steps if stats.witnesses else runner.steps
+            heartbeat.report(runner.steps, stats.counts(batch))
         tested = runner.test(batch.point, games)
         stats.count(batch, tested)
-        for finding in (tested.findings or self._too_near(batch, tested))[:_FINDINGS_A_BATCH]:
-            place, known = finding.fault or finding.cell, runner.learnt
-            # Only the steps up to the failure count towards finding it.
-            later_games = games.size - 1 - (place.member if place else 0)
-            stats.steps = tested.steps - later_games * games.T - (games.T - finding.game.T)
-            if self._settle(finding):
-                return True
+        found = tested.findings or self._too_near(batch, tested)
+        new = [finding for finding in found if finding.symptom not in runner.reported]
+        self._masked = self._masked + 1 if found and not new else 0
+        for finding in new[:_FINDINGS_A_BATCH]:
+            known = runner.learnt
+            if witness := self._settled(finding):
+                return self._keep(witness, tested.steps - _steps_after(finding, games))
             if not (tested.findings or stats.tie) and is_tie(self.problem, finding):
                 stats.tie = finding
             if runner.learnt != known:  # then this batch must be judged afresh
                 stats.forget_closest()
-                if runner.affords(games.outcomes.size * runner.samples):
+                if runner.affords(games.steps * runner.samples):
                     return self._try(batch)
                 break
-        stats.steps = runner.steps
         if not tested.findings:
             self._schedule.learn(batch.point, tested)
-        return False
+            self._trend.learn(tested)
+        return None
+
+    def _keep(self, witness: Finding, steps: int) -> None:
+        runner, stats = self._runner, self._stats
+        if witness.symptom in runner.reported:  # a rerun may end in a fault that is known
+            return
+        stats.steps = stats.steps if stats.witnesses else steps
+        stats.tried(witness.point)  # shrinking may have moved it
+        stats.witnesses += (witness,)
+        with runner.unlimited():
+            stats.witnesses = (*stats.witnesses[:-1], self._annotated(witness, is_witness=True))
+        runner.reported.add(witness.symptom)
 
     def _too_near(self, batch: Batch, tested: Tested) -> list[Finding]:
         """A game to decide in balls, though floats show no failure in it.
@@ -134,20 +186,37 @@ class Search:
         self._near_work += work
         return [Finding.at(batch.point, tested.trace, cell)]
 
-    def _settle(self, finding: Finding) -> bool:
-        """Confirm a finding, and leave the simplest confirmed form of it as the witness."""
-        runner, stats = self._runner, self._stats
+    def _settled(self, finding: Finding) -> Finding | None:
+        """The simplest confirmed form of a finding, if it is confirmed at all."""
+        runner, before = self._runner, self._runner.steps
         plain = finding.cell is not None and finding.cell.margin < _PLAIN_MARGIN
         large = self.problem.learner.trusted and finding.game.advice.size > _LARGE_GAME
         postponed = self.shrinks and plain and large
-        stats.witness = None if postponed else runner.confirm(finding)
-        if self.shrinks and (postponed or stats.witness) and runner.can_shrink:
-            with runner.unlimited():
+        witness = None if postponed else runner.confirm(finding)
+        if self.shrinks and (postponed or witness) and runner.can_shrink(finding):
+            with runner.unlimited(), self._keeping(witness):
                 # A witness too close for floats is passed with its evidence, to shrink in balls.
-                smaller = smallest(runner, finding if plain else stats.witness or finding)
+                smaller = smallest(runner, finding if plain else witness or finding)
                 if smaller.size < finding.size:
-                    confirmed = runner.confirm(smaller, already_refuted=bool(stats.witness))
-                    stats.witness = confirmed or stats.witness
+                    witness = runner.confirm(smaller, already_refuted=bool(witness)) or witness
                 if postponed:
-                    stats.witness = stats.witness or runner.confirm(finding)
-        return stats.witness is not None
+                    witness = witness or runner.confirm(finding)
+        if witness:
+            runner.steps = before  # its reruns are not charged to the search for other faults
+        return witness
+
+    @contextmanager
+    def _keeping(self, witness: Finding | None) -> Iterator[None]:
+        """Ctrl-C while a witness is shrunk does not lose it."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            self._stats.witnesses += (witness,) if witness else ()
+            raise
+
+
+def _steps_after(finding: Finding, games: Sequence) -> int:
+    """The steps of a batch that came after the failure, and do not count towards finding it."""
+    place = finding.fault or finding.cell
+    later_games = games.size - 1 - (place.member if place else 0)
+    return (later_games * games.T + games.T - finding.game.T) * steps_a_trial(games.columns)

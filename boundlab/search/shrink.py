@@ -54,7 +54,7 @@ class _Shrinker:
             if self.tries > _MOST_TRIES or self.runner.steps > self.last_step:
                 raise _Spent
             for finding in self._findings(candidate, game):
-                alike = finding.kind == self.best.kind and _exceeds(finding, self.least_ratio)
+                alike = finding.symptom == self.best.symptom and _exceeds(finding, self.least_ratio)
                 if alike and finding.size < self.best.size:
                     self.best = finding
                     return True

@@ -8,6 +8,7 @@ import numpy as np
 
 from boundlab.adversaries.spec import CROWD_COLUMNS, STEEPEST, GameSpec
 from boundlab.core.learner import Point
+from boundlab.core.sequence import steps_a_trial
 from boundlab.formulas.symbols import symbol_named
 from boundlab.problem.problem import Problem
 from boundlab.problem.space import Target, plain
@@ -16,18 +17,31 @@ from boundlab.problem.space import Target, plain
 MAX_TRIALS, MAX_COLUMNS, MAX_CELLS, MAX_CROWD = 10**6, 10**6, 2 * 10**7, 10**200
 WIDEST_WITHOUT_COUNTS = 4096
 
+# Games that are not random take a learner whose rate is unknown to be this slow.
+SLOW_RATE = 0.1
+
 # Beyond this many experts, a batch has fewer steps.
 _WIDE = 24
 
 
 def spec_for(
-    problem: Problem, point: Point, rng: np.random.Generator, *, steps: float, most_steps: int
+    problem: Problem,
+    point: Point,
+    rng: np.random.Generator,
+    *,
+    steps: float,
+    most_steps: int,
+    widest: int = WIDEST_WITHOUT_COUNTS,
 ) -> GameSpec | None:
-    """A batch of about `steps`, or of one game. None if a game is past `most_steps` or a limit."""
+    """A batch of about `steps`, or of one game. None if a game is past `most_steps` or a limit.
+
+    Where crowds are allowed, a game with more experts than `widest` is one.
+    """
     n, T = int(point["n"]), int(point["T"])
-    crowd = problem.allows_crowds and n > WIDEST_WITHOUT_COUNTS
+    crowd = problem.allows_crowds and n > widest
     columns = CROWD_COLUMNS if crowd else n
-    if min(most_steps, MAX_TRIALS) < T or columns > min(MAX_COLUMNS, MAX_CELLS // T):
+    most_trials = most_steps // steps_a_trial(columns)
+    if min(most_trials, MAX_TRIALS) < T or columns > min(MAX_COLUMNS, MAX_CELLS // T):
         return None
     work = problem.learner.work(columns, problem.setting, problem.parameters(point))
     if n > MAX_CROWD or (work > columns and work * T > MAX_CELLS / 4):
@@ -36,7 +50,7 @@ def spec_for(
     return GameSpec(
         n=n,
         T=T,
-        size=max(1, int(min(steps * min(1, _WIDE / work) ** 0.7, most_steps) / T)),
+        size=max(1, int(min(steps * min(1, _WIDE / work) ** 0.7, most_trials) / T)),
         setting=problem.setting,
         rate=rate or float(rng.choice([math.log(2), math.log(2), 0.1, STEEPEST])),
         trusted=problem.learner.trusted,

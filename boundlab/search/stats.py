@@ -11,6 +11,7 @@ from boundlab.formulas.symbols import symbol_named
 from boundlab.judge.finding import Finding
 from boundlab.search.runner import Tested
 from boundlab.search.schedule import Batch
+from boundlab.search.trend import Outlook
 
 
 @dataclass
@@ -18,7 +19,9 @@ class SearchStats:
     """`profile` has the largest ratio for each order of magnitude of n and T, with its n and T.
 
     `ranges` has the least and greatest value played of each real parameter. In the game `tie`, the
-    two sides of a strict claim could not be told apart.
+    two sides of a strict claim could not be told apart. There are `witnesses` for distinct faults,
+    and an `obstacle` says why some games were left undecided. The `outlook` is that of a trend
+    which would break the claim in a game too large to play.
     """
 
     steps: int = 0
@@ -31,10 +34,16 @@ class SearchStats:
     closest: Finding | None = None
     profile: dict[tuple[int, int], tuple[float, int, int]] = field(default_factory=dict)
     ranges: dict[str, tuple[Fraction, Fraction]] = field(default_factory=dict)
-    witness: Finding | None = None
+    witnesses: tuple[Finding, ...] = ()
+    obstacle: str | None = None
+    outlook: Outlook | None = None
     tie: Finding | None = None
     randomised: bool = False
     interrupted: bool = False
+
+    @property
+    def witness(self) -> Finding | None:
+        return self.witnesses[0] if self.witnesses else None
 
     def count(self, batch: Batch, tested: Tested) -> None:
         games, screening = batch.games, tested.screening
@@ -42,6 +51,11 @@ class SearchStats:
         self.tried(batch.point)
         self.most_experts = max(self.most_experts, games.n)
         self.most_trials = max(self.most_trials, games.T)
+        if tested.obstacle:
+            self.undecided += games.size
+            self.obstacle = self.obstacle or tested.obstacle
+        elif tested.trace and not screening:
+            self.judged += games.size
         if screening and tested.trace:
             self.judged += int(screening.judged.sum())
             self.undecided += int(screening.undecided.sum())
@@ -60,6 +74,7 @@ class SearchStats:
             games=self.games + Counter({batch.adversary: batch.games.size}),
             most_experts=max(self.most_experts, batch.games.n),
             most_trials=max(self.most_trials, batch.games.T),
+            witnesses=self.witnesses,
         )
 
     def forget_closest(self) -> None:
@@ -95,6 +110,8 @@ class SearchStats:
             profile=dict(self.profile),
             ranges=dict(self.ranges),
             tie=self.tie or later.tie,
+            obstacle=self.obstacle or later.obstacle,
+            outlook=self.outlook or later.outlook,
             randomised=self.randomised or later.randomised,
         )
         both._widen(later.ranges)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Array
 from boundlab.problem.problem import Problem
 from boundlab.search.runner import WeakSpot
-from boundlab.usercode.matching import departures
+from boundlab.usercode.matching import Comparison
 
 _PERIODS = (1, 1, 2, 2, 3, 4, 6, 12, 40)
 # The reference plays this many steps to start with, and then this share of the code's.
@@ -40,11 +41,15 @@ class ReferenceGaps:
             return
         self._compared += batch.outcomes.size
         with suppress(BoundlabError):  # the code may take values that the reference does not
-            if (found := departures(problem, point, trace)) and found[0].any():
-                self.parted, loss = True, problem.setting.function.of
+            if comparison := Comparison.of(problem, point, trace):
+                parted, expected = comparison.departures()
+                self.parted |= bool(parted.any())
+                loss = partial(problem.setting.function.of, batch.outcomes)
                 with np.errstate(all="ignore"):
-                    ours, theirs = (loss(batch.outcomes, p) for p in (trace.predictions, found[1]))
-                    excess = np.nan_to_num(np.where(found[0], ours - theirs, 0), posinf=0, neginf=0)
+                    excess = np.where(
+                        parted, loss(trace.predictions) - loss(expected.predictions), 0
+                    )
+                excess = np.nan_to_num(excess, posinf=0, neginf=0)
                 self._keep(point, batch, excess, min(int(rng.choice(_PERIODS)), batch.T))
 
     def _keep(self, point: Point, batch: Sequence, excess: Array, period: int) -> None:

@@ -136,7 +136,7 @@ class _Forking(Runner):
     def test(self, point: Point, batch: Sequence) -> Tested:
         ending = self.watcher.in_fork(partial(_play, self.problem, point, batch, self.rng))
         stall = _stall_in(ending)
-        self.steps += MOST_STEPS // _MOST_WAITS if stall and stall.kind == "hang" else batch.T
+        self.steps += MOST_STEPS // _MOST_WAITS if stall and stall.kind == "hang" else batch.steps
         return Tested([_finding(self.problem, stall)] if stall else [], self.steps)
 
 
@@ -166,7 +166,8 @@ def _finding(problem: Problem, stall: Stall) -> Finding:
 
 
 def _stats(stall: Stall, witness: Finding) -> SearchStats:
-    return replace(stall.progress or SearchStats(), witness=witness)
+    stats = stall.progress or SearchStats()
+    return replace(stats, witnesses=(*stats.witnesses, witness))
 
 
 def _anywhere(watcher: Watcher, work: Work) -> Ending:

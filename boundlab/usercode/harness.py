@@ -71,7 +71,7 @@ class _Predicts:
 
 
 class _Weighs:
-    """Code with `weights()` and `update(losses)`. An opponent sees the mean advice.
+    """Code with `weights`, a method or not, and `update(losses)`. An opponent sees the mean advice.
 
     What it is handed in a `script` is worked out at once, and used while the outcomes keep to it.
     Among sleeping experts, `weights` is told who is awake if it takes an argument.
@@ -79,10 +79,15 @@ class _Weighs:
 
     def __init__(self, learner: Any, n: int, setting: Setting, script: Sequence | None) -> None:
         self._weights, self._update, self._setting = learner.weights, learner.update, setting
+        is_method = callable(self._weights)
+        if not is_method:
+            self._weights = partial(getattr, learner, "weights")
         self._shape, self._pulse = (n,), HEARTBEAT.get().pulse
         self._pulse.weighs = True
         self._watched = script is None or script.thresholds is not None
-        self._is_told = setting.sleeping and bool(inspect.signature(learner.weights).parameters)
+        self._is_told = (
+            setting.sleeping and is_method and inspect.signature(self._weights).parameters
+        )
         self._expected: Iterator[tuple[Any, Any]] = repeat((None, None))
         if script is not None:
             rows = handed(setting, script.outcomes, script.advice)
@@ -165,23 +170,26 @@ def player_for(
     """A new learner from the factory. Its shape is told by what comes back."""
     learner = code.function(n, **arguments)
     if callable(getattr(learner, "update", None)):
-        weighs = callable(getattr(learner, "weights", None))
-        if callable(getattr(learner, "predict", None)) and not (weighs and _needs_weights(setting)):
+        predicts = callable(getattr(learner, "predict", None))
+        if predicts and not (_needs_weights(setting) and _has_weights(learner)):
             _require_predictions(code, setting)
             return _Predicts(learner)
-        if weighs:
+        if _has_weights(learner):
             if setting.prediction is None:
                 raise _Misuse(
                     f"{code.name} shows weights, so say how they become a prediction, as in "
                     f"{assign('prediction', 'draw')}. The choices are {', '.join(PREDICTIONS)}."
                 )
             return _Weighs(learner, n, setting, script)
-    plain_weights = not callable(getattr(learner, "weights", callable))
     raise _Misuse(
         f"{code.name} returned a {type(learner).__name__}, which needs the methods "
         "predict(advice) and update(advice, outcome), or weights() and update(losses)."
-        + (" Its weights is an attribute, not a method." if plain_weights else "")
     )
+
+
+def _has_weights(learner: Any) -> bool:
+    """A property is not run here, since an error in it is a crash and no lack of weights."""
+    return hasattr(type(learner), "weights") or hasattr(learner, "weights")
 
 
 def _needs_weights(setting: Setting) -> bool:
@@ -320,4 +328,7 @@ def blame(error: BaseException, name: str, game: Sequence, trial: int | None) ->
             f"{name} cannot run here: it raised {said}. That is a fault of the environment, and no "
             f"verdict on the code. Provide what it lacks, and check again.\n{details.rstrip()}"
         )
-    return Fault("crash", f"It raised {said}", game, trial, details)
+    fault = Fault("crash", f"It raised {said}", game, trial, details)
+    lines = (f"{frame.filename}:{frame.lineno}" for frame in report.stack[-1:])
+    fault.cause = " ".join([type(error).__name__, *lines])
+    return fault

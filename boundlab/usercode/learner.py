@@ -2,14 +2,15 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from boundlab.core.learner import Origin
+from boundlab.core.learner import Fault, Origin
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.core.trace import Player, Trace
@@ -19,9 +20,12 @@ from boundlab.formulas.parameters import Parameters
 from boundlab.formulas.symbols import SYMBOLS
 from boundlab.formulas.tree import NAMED_NUMBERS, OPERATORS, TRIAL_NAMES
 from boundlab.formulas.vocabulary import is_identifier
+from boundlab.isolation.heartbeat import HEARTBEAT, Heartbeat, timed
+from boundlab.numerics.arrays import Array
 from boundlab.usercode import harness
 from boundlab.usercode.command import Command
 from boundlab.usercode.identity import source_of
+from boundlab.usercode.matching import ReferenceFailed
 from boundlab.usercode.observed import NEVER_UNASKED, SEEDS, SUPPLIED, Observed
 from boundlab.usercode.runner import CodeRunner
 from boundlab.usercode.tolerance import DEFAULT_TOLERANCE, FLOAT16_TOLERANCE
@@ -77,6 +81,12 @@ class UserCode(Observed):
     @cached_property
     def whole_sequence(self) -> bool:
         return [parameter.name for parameter in self._signature[:2]] == ["advice", "outcomes"]
+
+    @property
+    def shows(self) -> Literal["weights", "predictions"] | None:
+        if self.whole_sequence or hasattr(self.function, "predict"):
+            return "predictions"
+        return "weights" if isinstance(self.function, type) else None
 
     @cached_property
     def parameters(self) -> Mapping[str, Any]:  # type: ignore[override]
@@ -156,6 +166,29 @@ class UserCode(Observed):
         if self.takes_prior and (game.shares or self._keywords["prior"] is inspect.Parameter.empty):
             given["prior"] = game.prior
         return given
+
+
+class OwnReference(UserCode):
+    """The user's own code that other code must match. Its failures are no verdict on that code."""
+
+    def play(
+        self, setting: Setting, parameters: Parameters, batch: Sequence, rng: np.random.Generator
+    ) -> Trace:
+        def unrecorded() -> Trace:
+            HEARTBEAT.set(Heartbeat())  # the watcher would take this game for the other code's
+            try:
+                return harness.play(self, setting, parameters, batch, rng)
+            except Fault as fault:
+                raise ReferenceFailed(
+                    f"The reference {self.name} failed, first with n = {fault.game.n}: {fault}."
+                ) from None
+
+        label = f"The reference {self.name}"
+        return timed(copy_context().run, label, batch.outcomes.size)(unrecorded)
+
+    def leeway(self, setting: Setting, trace: Trace, room: Array) -> Array:
+        """It is rounded too."""
+        return np.full((), 2)
 
 
 def _plain(name: str, value: Any) -> int | float:

@@ -36,11 +36,6 @@ class Observed(Learner):
     """It cannot be replayed in balls, so a witness is certified from what it was seen to do."""
 
     @property
-    def required(self) -> list[str]:
-        """The parameters that it must be given."""
-        return []
-
-    @property
     def whole_names(self) -> frozenset[str]:
         """Those of its `own_names` that take only whole numbers."""
         return frozenset()
@@ -48,12 +43,16 @@ class Observed(Learner):
     def plan_parameters(self, use: ParameterUse, setting: Setting) -> ParameterPlan:
         needed, defaults = set(use.open), {}
         for name in sorted((needed & SYMBOLS.keys()) - {"B"}):
-            if not self.takes(name):
+            if not self.takes(name) and name not in use.passed_on:
                 eta = use.model.default_of(name, setting) if use.model and name == "eta" else None
                 if not eta:
                     raise BoundlabError(
                         f"The claim depends on {name}, which {self.name} does not take. "
-                        f"Say which value the code uses: {assign(name)}"
+                        + "".join(
+                            f"If that is its {own}, add {assign(own, name)}. "
+                            for own in sorted(self.own_names - use.mentioned)
+                        )
+                        + f"To say which value the code uses, add {assign(name)}"
                     )
                 defaults[name] = eta
         for name in self.required:

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -9,14 +11,14 @@ import numpy as np
 from boundlab.adversaries.spec import GameSpec
 from boundlab.advice import option
 from boundlab.core.learner import Fault, Point
-from boundlab.core.sequence import Sequence
+from boundlab.core.sequence import Sequence, steps_a_trial
 from boundlab.core.trace import Trace
 from boundlab.errors import BoundlabError
 from boundlab.formulas.parameters import Parameters
 from boundlab.isolation.heartbeat import HEARTBEAT, Stall
 from boundlab.judge.betting import Gambler
 from boundlab.judge.certify import certify
-from boundlab.judge.finding import Finding
+from boundlab.judge.finding import VIOLATION, Finding
 from boundlab.judge.screen import screen
 from boundlab.numerics.arrays import Array
 from boundlab.problem.definedness import require_parameters
@@ -24,6 +26,7 @@ from boundlab.problem.problem import Problem
 from boundlab.problem.space import ParameterSpace
 from boundlab.search.recorder import OpponentFailed, Recorder
 from boundlab.search.runner import Runner, Tested, WeakSpot
+from boundlab.usercode.domain import edges_of, is_claimed
 from boundlab.usercode.gaps import ReferenceGaps
 from boundlab.usercode.harness import Rounded, blame, rounding_of, sandboxed
 from boundlab.usercode.lookahead import (
@@ -33,9 +36,9 @@ from boundlab.usercode.lookahead import (
     Unrepeatable,
     cuts_of,
 )
-from boundlab.usercode.matching import departures
+from boundlab.usercode.matching import Comparison, ReferenceFailed
+from boundlab.usercode.nans import origin_of_nan
 from boundlab.usercode.reruns import Reruns, Varies
-from boundlab.usercode.scoring import reject
 from boundlab.usercode.tolerance import drift, wider
 
 if TYPE_CHECKING:
@@ -85,10 +88,9 @@ class CodeRunner(Runner):
     def learnt(self) -> object:
         return self.randomised, self.wants_more, self.problem.tuned_to
 
-    @property
-    def can_shrink(self) -> bool:
+    def can_shrink(self, witness: Finding) -> bool:
         """The evidence of foresight is in many games together."""
-        return not (self._foresight_bet and self._foresight_bet.won)
+        return not (witness.symptom[0] == "look-ahead" and self._foresight_bet)
 
     def _with_code(self, **changes: Any) -> Problem:
         return replace(self.problem, learner=replace(self.code, **changes))
@@ -101,21 +103,33 @@ class CodeRunner(Runner):
 
     def test(self, point: Point, batch: Sequence) -> Tested:
         require_parameters(self.problem, point)
-        steps = None
+        steps, problem = None, self.problem
         try:
             trace = self._sampled(point, batch) if self.randomised else self._once(point, batch)
             steps = self.steps
-            self._forbid_look_ahead(point, trace.game.member(0))
-            if self.problem.matching:
-                self._require_match(point, trace)
-                return Tested([], steps, trace)
+            if ("look-ahead", "") not in self.reported:
+                self._forbid_look_ahead(point, trace.game.member(0))
+            if problem.matching and ("mismatch", "") not in self.reported:
+                comparison = Comparison.of(problem, point, trace)
+                assert comparison is not None
+                comparison.require_match()
         except Fault as fault:
-            return Tested([Finding.of_fault(self.space, point, fault)], steps or self.steps)
+            return Tested(self._claimed(point, fault), steps or self.steps)
+        except ReferenceFailed as failure:
+            return Tested([], self.steps, obstacle=str(failure))
+        if VIOLATION in self.reported or not (problem.has_claim or problem.game_assumptions):
+            return Tested([], steps, trace)
         screening = screen(self.problem, point, trace, slack=self._slack(trace))
         cells, closest = screening.suspects, screening.closest
         if (self.randomised or self.wants_more) and cells and closest and closest.ratio > 1:
             cells = [closest]  # a bet is won soonest where the excess is largest
         return Tested([Finding.at(point, trace, cell) for cell in cells], steps, trace, screening)
+
+    def _claimed(self, point: Point, fault: Fault) -> list[Finding]:
+        """The fault, in its game cut short or else whole, if that meets the assumptions."""
+        cut = Finding.of_fault(self.space, point, fault)
+        whole = Finding({**point, "T": fault.game.T}, fault.game, fault=fault)
+        return [*islice((x for x in (cut, whole) if is_claimed(self.problem, x.point, x.game)), 1)]
 
     def _slack(self, trace: Trace) -> Array | None:
         """What rounded totals may cost. A vote has no rounding in its loss."""
@@ -129,7 +143,7 @@ class CodeRunner(Runner):
             for _ in range(_SETTLING_CALLS):
                 answers = trace.predictions < batch.thresholds
                 wanted = np.where(np.isnan(batch.thresholds), batch.outcomes, answers)
-                if (wanted == trace.game.outcomes).all() or not self.affords(wanted.size):
+                if (wanted == trace.game.outcomes).all() or not self.affords(batch.steps):
                     break
                 trace = self.play(point, batch.realised(wanted))
         return trace
@@ -142,7 +156,7 @@ class CodeRunner(Runner):
         if screening.suspects:
             cell = screening.closest if screening.closest else screening.suspects[0]
             one = batch.member([cell.member])
-            if self.affords(one.T * _MORE_SAMPLES):
+            if self.affords(one.steps * _MORE_SAMPLES):
                 batch, runs = one, self._runs(point, one, _MORE_SAMPLES)
         return self._averaged(batch, runs, errors=2)
 
@@ -171,6 +185,7 @@ class CodeRunner(Runner):
             return
         cuts = cuts_of(game.T, self.rng)
         steps = max(game.T, FORESIGHT_STEPS) if self._foresight_bet else game.T * (1 + len(cuts))
+        steps *= steps_a_trial(game.columns)
         if not self.affords(steps) or (game.T > _SHORT and self.rng.random() > _LONG_CHANCE):
             return
 
@@ -186,14 +201,6 @@ class CodeRunner(Runner):
                 test.forbid(game, cuts)
         except Unrepeatable:
             self._foresight_bet = self.stakes.gambler()
-
-    def _require_match(self, point: Point, trace: Trace) -> None:
-        assert self.problem.reference is not None
-        if found := departures(self.problem, point, trace):
-            parted, expected = found
-            message = f"Its prediction and that of {self.problem.reference.name} are {{}}"
-            both = np.stack([trace.predictions, expected], axis=-1)
-            reject("mismatch", parted, trace.game, message, both)
 
     def confirm(self, finding: Finding, *, already_refuted: bool = False) -> Finding | None:
         """This may reveal that the code is randomised, which is no news once it is refuted.
@@ -241,11 +248,23 @@ class CodeRunner(Runner):
         reference, tolerance = self.problem.reference, self.code.tolerance
         remarks: dict[str, Any] = {}
         if is_witness:
-            remarks["excuse"] = self._excuse(finding)
+            remarks |= {"excuse": self._excuse(finding), **self._edge(finding)}
+            if finding.symptom[0] == "nan":
+                batch = finding.game.as_batch()
+                remarks["nan_from"] = origin_of_nan(partial(self.play, finding.point, batch))
         elif reference and self.gaps.parted and not self.randomised:
             remarks["parts_from"] = reference.name
         remarks["allowance"] = tolerance != self._tolerance_asked and tolerance
         return {name: remark for name, remark in remarks.items() if remark}
+
+    def _edge(self, witness: Finding) -> dict[str, str]:
+        """The edge of the domain that the witness lies on, if its game passes once off that."""
+        for edge in edges_of(self.space, witness):
+            if self.space.admits(edge.point):
+                found = self.test(edge.point, edge.game.as_batch()).findings
+                if all(each.symptom != witness.symptom for each in found):
+                    return {"edge": edge.description, "without_edge": edge.fix}
+        return {}
 
     def _excuse(self, witness: Finding) -> float | None:
         """A modest tolerance at which the code would pass this game and keep to its reference."""
@@ -253,8 +272,11 @@ class CodeRunner(Runner):
             return None
         for tolerance in wider(self.code.tolerance, self._rounding(witness.point)):
             lenient = self._with_code(tolerance=tolerance)
-            parted = departures(lenient, witness.point, witness.trace)
-            if not (parted and parted[0].any()) and certify(lenient, witness) is None:
+            comparison = Comparison.of(lenient, witness.point, witness.trace)
+            if (
+                not (comparison and comparison.departures()[0].any())
+                and certify(lenient, witness) is None
+            ):
                 return tolerance
         return None
 
@@ -272,7 +294,7 @@ class CodeRunner(Runner):
             return 0
 
     def learn(self, point: Point, trace: Trace) -> None:
-        if not self.randomised:
+        if self.problem.has_claim and not self.randomised:
             self.gaps.consider(self.problem, point, trace, self.steps, self.rng)
 
     def weak_spot(self) -> WeakSpot | None:

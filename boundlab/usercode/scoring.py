@@ -27,7 +27,7 @@ def reject(kind: FaultKind, bad: Array, batch: Sequence, message: str, values: A
         member, trial = np.argwhere(bad.T)[0].tolist()
         shown = np.array2string(np.asarray(values[trial, member]), threshold=8, precision=6)
         fault = Fault(kind, message.format(shown), batch.member(member), trial + 1)
-        fault.member, fault.weighs = member, kind != "mismatch" and values.ndim > bad.ndim
+        fault.member, fault.weighs = member, values.ndim > bad.ndim
         raise fault
 
 

@@ -56,8 +56,10 @@ def drift(trace: Trace, tolerance: float) -> Array:
     A total of 5000 in float32 moves in steps of 0.0005, and always the same way on a repeated
     trial. No allowance for one prediction covers that.
     """
-    largest = for_speed(abs(trace.expert_losses().cumsum(axis=0))).max(axis=-1)
-    return np.asarray(tolerance * _RELATIVE * np.where(largest < np.inf, largest, 0))
+    totals = for_speed(abs(trace.expert_losses().cumsum(axis=0)))
+    if (largest := totals.max(axis=-1)).max() == np.inf:
+        largest = totals.max(axis=-1, where=totals < np.inf, initial=0)
+    return np.asarray(tolerance * _RELATIVE * largest)
 
 
 def growing_tolerance(T: int, tolerance: float) -> Array:

@@ -21,6 +21,7 @@ from boundlab.numerics.arrays import (
     Undecided,
     in_balls,
     least,
+    like,
     running_totals,
     total,
 )
@@ -78,13 +79,19 @@ class RulePlay(Algorithm):
         self.arithmetic = Balls() if in_balls(game.advice) else Floats(frozenset(pairs))
         self.prior = np.broadcast_to(game.prior, game.advice.shape[1:])
         own = {name: game.extras[name][0] for name in rule.own}
-        self.constants = {**constants, **own, "prior": self.prior}
+        # In a crowd, `self.prior` is that of a whole column, and the formulas speak of one expert.
+        self.sizes = like(game.advice, game.multiplicities or 1)
+        self.constants = {**constants, **own, "prior": self.prior / self.sizes}
         self.pairs, self.reads_play = pairs, bool(rule.mentioned & {"h", "r"})
         self.is_cumulative = not (rule.share or rule.mentioned & {"h", "r", "avg"}) and all(
             _accumulates(name, update.tree, "*/" if name in pairs else "+-")
             and not update.symbols & rule.state.keys() - {name}
             for name, (_, update) in rule.state.items()
         )
+
+    @property
+    def sweeps_quickly(self) -> bool:
+        return self.is_cumulative
 
     def start(self, game: Sequence) -> State:
         values = dict(self.constants)
@@ -111,7 +118,7 @@ class RulePlay(Algorithm):
             posterior = self._evaluated(
                 f"update of {name}", rule.weight, values | states, self._as_weights
             )
-            values["v"] = posterior.plain
+            values["v"] = posterior.plain / self.sizes
             states[name] = self._evaluated("share", self._shared, values, self._as_state(name))
         return _Moment(self, t + 1, states)
 
@@ -215,7 +222,7 @@ class RulePlay(Algorithm):
                 assert weights is not None
                 values[name] = self.arithmetic.mean(weights, each)
             elif head == "sum_i":
-                values[name] = total(each)
+                values[name] = total(each * self.sizes)
             else:
                 values[name] = least(each) if head == "min_i" else -least(-each)
 

@@ -83,6 +83,7 @@ class Rule(BuiltIn):
             dict.fromkeys((*rule.params, *({"T"} & rule.mentioned))),
             scored_by=tuple(dict.fromkeys(("absolute", *BOUNDED_LOSSES))) if has_losses else (),
             predictions=("draw", "average") if has_losses else ("draw",),
+            crowds=True,
         )
 
     sleeps = smooth = False
