@@ -65,8 +65,9 @@ def check(given: Given) -> Result:
             has no value, is searched.
         assume: Inequalities that narrow the claim, as in ["n >= 2"].
         against: The comparator, where the claim leaves it in doubt: "expert"; "path", with k
-            shifts; "pool", a path among m experts; "interval", one expert from trial t1 to t2; or
-            "mixture", a fixed convex combination of the experts.
+            shifts; "pool", a path among m experts; "interval", one expert from trial t1 to t2;
+            "mixture", a fixed convex combination of the experts; "mixture-path", one for each
+            trial, with its drift; or "mixture-pool", with k shifts among m mixtures.
         loss: The loss function, where it is not the default of the learner or the theorem:
             "zero-one", "absolute", "square", "hellinger", "entropic", "log", "linear" (bare
             losses), "pinball" (with the parameter tau) or "portfolio".

@@ -118,6 +118,7 @@ Proof. intros H%sqrt_lt_R0. rewrite <- ln_1. apply ln_increasing; lra. Qed.
 (** Proves one hypothesis of a statement at the witness. *)
 Ltac witness :=
   solve [ reflexivity | apply witness_game | apply witness_paths | now apply witness_path_loss
+        | intros ? _; apply witness_prior
         | apply witness_interval | apply witness_awake | apply witness_prior | lia
         | now apply (witness_path_loss _ steady)
         | apply even_scheme | apply even_finite | apply constant_rate | apply witness_mistake

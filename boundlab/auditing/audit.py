@@ -215,7 +215,8 @@ def audit(given: Given) -> Audit:
         outcomes: A second table or a Series, if the first does not have the outcomes.
         params: A number or a formula for some parameters and symbols, as in `check`.
         assume: Inequalities that narrow the `claim`.
-        against: The comparator of the `claim`: "expert", "path", "pool", "interval" or "mixture".
+        against: The comparator of the `claim`: "expert", "path", "pool", "interval", "mixture",
+            "mixture-path" or "mixture-pool".
         sleeping: Whether the totals and sums of the `claim` run over only those rounds in which the
             comparator gave a forecast. Otherwise an absent expert is charged the predictions' loss.
         loss: The loss function. The default is square loss, if the learners allow it.

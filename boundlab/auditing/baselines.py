@@ -90,7 +90,7 @@ def read_by(theorem: Theorem | Rule, loss: str) -> set[str]:
         "prediction": len(learner.predictions) > 1,
         "update": len(learner.updates) > 1,
         "scheme": learner.takes_scheme,
-        "k": "m" in symbols,
+        "k": bool(symbols & {"m", "drift"}),
         "tau": loss == "pinball",
     }
     named = {name for name, applies in options.items() if applies}
@@ -135,7 +135,7 @@ def baseline(
     if missing := sorted({*problem.searched, *problem.tuned_to, *own} - point.keys()):
         raise BoundlabError(f"To run {theorem.name}, give {assign(missing[0])}")
     counts = problem.claim.counts & {"k", "m"}
-    unused = {"k", "m"} - counts - ({"k"} if counts else set())
+    unused = {"k", "m"} - counts - ({"k"} if counts or "drift" in problem.statistics else set())
     point = {name: value for name, value in point.items() if name not in unused}
     require_parameters(problem, point)
     return Baseline(replace(problem, defaults={**problem.defaults, **tuning}), point)

@@ -63,6 +63,7 @@ class AuditRow:
         k: The shifts of the best partition.
         m: Its distinct experts.
         mixture: Each expert's weight, if the comparator is a mixture.
+        blends: Whether the comparator mixes experts, so that `m` counts mixtures.
         interval: The first and the last round, if the comparator is an interval. `loss`, `best` and
             `regret` are then for those rounds.
         optimal: Whether that partition is known to be the best.
@@ -107,6 +108,7 @@ class AuditRow:
     curve: dict[str, list[float]] = field(repr=False)
     counts: dict[str, int] = field(default_factory=dict)
     mixture: dict[str, float] | None = None
+    blends: bool = False
     interval: list[int] | None = None
     exactly: bool = False
     reason: str | None = None

@@ -10,6 +10,8 @@ from boundlab.auditing.baselines import Baseline
 from boundlab.auditing.record import AuditRow, Expert
 from boundlab.auditing.units import Units
 from boundlab.comparators import Partition, best_partition
+from boundlab.comparators.phases import Phases
+from boundlab.comparators.shifting import counts_along
 from boundlab.core.comparator import Member
 from boundlab.core.learner import Point
 from boundlab.core.sequence import Sequence, checked_sequence
@@ -70,7 +72,7 @@ class ScaledData:
         counts = {name: point[name] for name in "km" if name in point}
         exactly = bool(problem.tuned_to & {"k", "m"})
         partition: Member
-        if counts or not (problem.every or problem.comparator.as_path is None):
+        if problem.comparator.as_path is not None and (counts or not problem.every):
             partition = best_partition(
                 trace.expert_losses(),
                 shifts=counts.get("k", 0),
@@ -79,7 +81,7 @@ class ScaledData:
                 effort=_POOL_EFFORT,
             )
         else:
-            partition = problem.member(problem.run(point, trace), {})
+            partition = problem.member(problem.run(point, trace), counts)
         values = along(problem, point, trace, partition)
         found = self.row(problem, point, trace, partition, values)
         return replace(found, counts=counts, exactly=exactly)
@@ -109,7 +111,10 @@ class ScaledData:
             blank_result(problem, "unrefuted"),
             found if isinstance(found, Partition) else None,
         )
+        phases = found if isinstance(found, Phases) else None
         counted = path if problem.claim.counts & {"k", "m"} else None
+        counts = counts_along(shifting.path) if (shifting := phases or counted) else {}
+        weights = found.choice[0] if phases and len(phases.spans) == 1 else found.choice
         single = path if path and not path.shifts and path.loss < np.inf else None
         return AuditRow(
             learner=asked.learner,
@@ -126,11 +131,14 @@ class ScaledData:
             bound=last_bound,
             ratio=float(regret[-1] / bound[-1]) if measurable and bound[-1] < np.inf else None,
             best_expert=self.names[single.path[0]] if single else None,
-            k=counted.shifts if counted else None,
-            m=counted.experts if counted else None,
-            mixture=None if path else dict(zip(self.names, found.choice.tolist(), strict=True)),
+            k=int(counts["k"][-1]) if counts else None,
+            m=int(counts["m"][-1]) if counts else None,
+            mixture=None
+            if path or weights.ndim > 1
+            else dict(zip(self.names, weights.tolist(), strict=True)),
             interval=[int(values[end][-1]) for end in ("t1", "t2")] if "t1" in values else None,
-            optimal=problem.every or found.optimal,
+            blends=problem.comparator.blends,
+            optimal=found.optimal or (problem.every and not phases),
             against=self._against(trace),
             curve=thinned({"T": values["T"]} | {name: scale * v for name, v in curves.items()}),
             reason=reason,

@@ -112,7 +112,8 @@ def _comparator(result: AuditRow) -> str:
         return "{}, rounds {} to {}".format(result.best_expert, *result.interval)
     if result.best_expert is not None or not result.k:
         return result.best_expert or _NO_VALUE
-    partition = f"{count(result.k, 'shift')}, {result.m} experts"
+    members = "mixtures" if result.blends else "experts"
+    partition = f"{count(result.k, 'shift')}, {result.m} {members}"
     return partition if result.optimal else f"{partition} (best found)"
 
 

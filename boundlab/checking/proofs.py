@@ -115,6 +115,7 @@ def _in_turn(step: "Step") -> list[str]:
 
 def _by_a_schema(problem: Problem, rule: Rule) -> "RuleProof | Unproved":
     """The proof must cover every comparator, prior and size that the search could try."""
+    from boundlab.proving.kernel import schema_checked
     from boundlab.proving.rules.proof import RuleProof, Unproved
     from boundlab.proving.rules.prover import prove_rule
 
@@ -127,6 +128,8 @@ def _by_a_schema(problem: Problem, rule: Rule) -> "RuleProof | Unproved":
     found = prove_rule(definition, next(stated), stated, claim.params)
     if not isinstance(found, RuleProof):
         return found
+    if not schema_checked(found.schema):
+        return Unproved(f"Coq has not checked the {found.schema} schema as it is now written.")
     if found.against != against:
         return Unproved(f"No schema covers the comparator {against}.")
     if found.uniform and problem.varies_prior:

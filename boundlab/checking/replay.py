@@ -10,6 +10,7 @@ from boundlab.advice import ON_COMMAND_LINE, option
 from boundlab.bounds.catalogue import CATALOGUE
 from boundlab.checking.request import Request
 from boundlab.core.learner import Fault
+from boundlab.core.trace import Trace
 from boundlab.errors import BoundlabError
 from boundlab.formulas import canonical_name
 from boundlab.formulas.formula import read
@@ -90,6 +91,9 @@ def _replay(saved: Result, witness: GameRecord, learner: Any, timeout: float | N
         )
         if stats.interrupted:
             raise KeyboardInterrupt
+        if witness.phases and saved.builtin:  # the search may not come upon those phases again
+            trace = problem.play(batch.point, batch.games, np.random.default_rng(0))
+            stats.witness = _certified(witness, problem, batch, trace) or stats.witness
         result = concluded(problem, stats, replayed=True)
         return replace(result, seed=saved.seed, timeout=request.seconds)
 
@@ -159,9 +163,7 @@ def _as_recorded(saved: Result, witness: GameRecord, problem: Problem, batch: Ba
             raise ValueError("a loss is missing")
     except (ValueError, Fault):
         raise BoundlabError("The saved predictions do not fit the saved game.") from None
-    counts = {count.name: int(batch.point[count.name]) for count in problem.comparator.counts}
-    cell = Cell(0, witness.T, counts, 0, 0, _choice(witness) if problem.every else None)
-    found = certify(problem, Finding.at(batch.point, trace, cell))
+    found = _certified(witness, problem, batch, trace)
     return replace(
         blank,
         verdict="refuted" if found else "unrefuted",
@@ -170,11 +172,26 @@ def _as_recorded(saved: Result, witness: GameRecord, problem: Problem, batch: Ba
     )
 
 
+def _certified(witness: GameRecord, problem: Problem, batch: Batch, trace: Trace) -> Finding | None:
+    """The violation, if the played game still shows it against the saved comparator."""
+    counts = {count.name: int(batch.point[count.name]) for count in problem.comparator.counts}
+    cell = Cell(0, witness.T, counts, 0, 0, _choice(witness) if problem.every else None)
+    return certify(problem, Finding.at(batch.point, trace, cell))
+
+
 def _choice(witness: GameRecord) -> Array:
-    """The comparator's mixture or path."""
-    n = len(witness.advice[0])
-    if (mixture := witness.mixture) and len(mixture) == n and min(mixture) >= 0 < sum(mixture) < 2:
-        return np.array(mixture)
+    """The comparator's mixture, phases or path."""
+    n, phases = len(witness.advice[0]), witness.phases or []
+
+    def is_mixture(weights: list[float]) -> bool:
+        return len(weights) == n and min(weights) >= 0 < sum(weights) < 2
+
+    if witness.mixture and is_mixture(witness.mixture):
+        return np.array(witness.mixture)
+    starts, stops = [x["first"] - 1 for x in phases], [x["last"] for x in phases]
+    in_order = [*starts, witness.T] == [0, *stops] == sorted({0, *stops})
+    if in_order and all(map(is_mixture, mixtures := [x["mixture"] for x in phases])):
+        return np.repeat(mixtures, np.subtract(stops, starts), axis=0)
     if (path := witness.path) and len(path) == witness.T and 0 <= min(path) <= max(path) < n:
         return np.array(path)
     raise BoundlabError("The saved comparator does not fit the saved game.")

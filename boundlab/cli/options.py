@@ -60,7 +60,8 @@ against = click.option(
     "--against",
     metavar="COMPARATOR",
     help="The comparator: expert; path, with k shifts; pool, a path among m experts; interval, "
-    "from t1 to t2; or mixture.",
+    "from t1 to t2; mixture; mixture-path, a mixture for each trial, with its drift; or "
+    "mixture-pool, with k shifts among m mixtures.",
 )
 loss = click.option(
     "--loss",

@@ -23,7 +23,7 @@ __all__ = [
 ]
 
 COMPARATORS: dict[str, Comparator] = collect(
-    __name__, "COMPARATORS", first=("expert", "shifting", "interval", "mixture")
+    __name__, "COMPARATORS", first=("expert", "shifting", "interval", "mixture", "drifting")
 )
 COUNTS: dict[str, Count] = by_name(count for each in COMPARATORS.values() for count in each.counts)
 # The other quantities that only some comparators have.

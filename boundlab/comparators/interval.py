@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from boundlab.comparators.expert import PRIOR, Experts, Stretch
+from boundlab.comparators.shifting import few_shifts
 from boundlab.core.comparator import NO_PRICES, Candidates, Comparator, Count, Prices, Query
 from boundlab.core.learner import Point
 from boundlab.core.quantity import PlayedGame, Quantity
@@ -114,9 +115,7 @@ class Interval(Comparator):
 
     def aims(self, rng: np.random.Generator, point: Point) -> dict[str, int]:
         """An interval is hard where its expert was bad just before it."""
-        n = int(point["n"])
-        k = min(int(rng.choice([1, 1, 2, 4])), (int(point["T"]) - 1) * (n > 1))
-        return {"k": k, "m": min(n, k + 1, int(rng.choice([2, 3])))}
+        return few_shifts(rng, point)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ _PRICES = (np.inf, *np.geomspace(300, 0.03, 13), 0.0)
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Mixtures(Candidates):
+class MixtureCandidates(Candidates):
     """`weights` has an axis for the experts in place of that for the classes.
 
     `each_trial` is given where one mixture serves every prefix: it is the loss on each trial.
@@ -43,7 +43,7 @@ class _Mixtures(Candidates):
 @dataclass(frozen=True, kw_only=True)
 class _Divergence(Quantity):
     def value(self, run: PlayedGame, candidates: Candidates, side: int = 0) -> Array:
-        assert isinstance(candidates, _Mixtures)
+        assert isinstance(candidates, MixtureCandidates)
         return divergence(candidates.weights, run.sequence.prior)[..., None]
 
 
@@ -62,7 +62,7 @@ KL = _Divergence(
 class Mixture(Comparator):
     name = "mixture"
     quantities: ClassVar[tuple[Quantity, ...]] = (KL,)
-    at_an_expert = MappingProxyType({KL.name: "ln(1/prior)"})
+    includes = MappingProxyType({"expert": {KL.name: "ln(1/prior)"}})
     blends = True
     quick_to_solve = False
 
@@ -89,7 +89,9 @@ class Mixture(Comparator):
         for each in prices:
             best = gibbs(slopes, objective.prior, each)
             loss = np.nan_to_num(offsets + dot(best, slopes), nan=-np.inf, neginf=-np.inf)
-            found = _Mixtures(query.T, loss[..., None], exact=objective.is_linear, weights=best)
+            found = MixtureCandidates(
+                query.T, loss[..., None], exact=objective.is_linear, weights=best
+            )
             yield found
             if before is not None:  # a mixture between two prices has neither figure lower
                 yield replace(before, loss=found.loss, exact=False)
@@ -120,7 +122,9 @@ def _followed(objective: Objective, weights: Array, prefixes: Array) -> Candidat
     """One mixture for each game of a batch, on every prefix."""
     losses = objective.losses(weights)
     totals = losses.cumsum(axis=0)[prefixes - 1, :, None]
-    return _Mixtures(prefixes[:, None, None], totals, weights=weights[None], each_trial=losses)
+    return MixtureCandidates(
+        prefixes[:, None, None], totals, weights=weights[None], each_trial=losses
+    )
 
 
 COMPARATORS = (Mixture(),)

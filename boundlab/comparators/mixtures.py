@@ -81,6 +81,9 @@ class Objective:
     def as_batch(self) -> "Objective":
         return replace(self, advice=self.advice[:, None], outcomes=self.outcomes[:, None])
 
+    def on(self, trials: slice | Array) -> "Objective":
+        return replace(self, advice=self.advice[trials], outcomes=self.outcomes[trials])
+
     @property
     def is_linear(self) -> bool:
         return self.function is LINEAR
@@ -107,6 +110,13 @@ class Objective:
             loss = np.where(finite, loss, self.function.of(self.outcomes, nearest))
             slope = np.where(finite, slope, 0)
         return loss - slope * made, slope
+
+    def linearised(self, predictions: Array) -> Array:
+        """Each expert's loss on those tangents. No mixture loses less than their mean under it."""
+        if self.is_linear:
+            return self.advice
+        offsets, slopes = self.tangents(predictions)
+        return np.asarray(offsets[..., None] + slopes[..., None] * self.advice)
 
     def _tangents_near(self, weights: Array) -> Plane:
         return self.tangents(

@@ -29,6 +29,18 @@ def _experts_along(path: Array) -> Array:
     return first_uses.cumsum()
 
 
+def counts_along(paths: Array) -> dict[str, Array]:
+    """The k and m of each prefix of these paths, of shape (trials, ...)."""
+    used = np.logical_or.accumulate(paths[..., None] == np.arange(paths.max() + 1), axis=0)
+    return {"k": _shifts_along(paths), "m": used.sum(axis=-1)}
+
+
+def few_shifts(rng: np.random.Generator, point: Point) -> dict[str, int]:
+    """What an adversary should favour against a comparator that has no k of its own."""
+    k = min(int(rng.choice([1, 1, 2, 4])), _most_shifts(point))
+    return {"k": k, "m": min(int(point["n"]), k + 1, int(rng.choice([2, 3])))}
+
+
 def _most_shifts(point: Point) -> int:
     return int(point["T"]) - 1 if point["n"] > 1 else 0
 
@@ -59,7 +71,7 @@ _SHIFTS = Count(
 )
 _POOL = Count(
     name="m",
-    meaning="the exact number of experts on the comparator's path",
+    meaning="the exact number of experts, or of mixtures, on the comparator's path",
     latex="m",
     domain=("m >= 1",),
     edges=(1, 2, 3, 4),
@@ -124,8 +136,7 @@ COMPARATORS = (Path(), Pool())
 def _greedy(losses: Array, query: Query) -> Candidates:
     """The best expert of each trial makes the best path of whatever k and m it has."""
     path, rows = losses.argmin(axis=-1), query.rows
-    used = np.logical_or.accumulate(path[..., None] == np.arange(losses.shape[-1]), axis=0)
-    counts = {"k": _shifts_along(path)[rows, :, None], "m": used[rows].sum(axis=-1, keepdims=True)}
+    counts = {name: values[rows, :, None] for name, values in counts_along(path).items()}
     return Candidates(query.T, least(losses).cumsum(axis=0)[rows], counts, paths=path)
 
 

@@ -158,11 +158,12 @@ class Comparator(ABC):
     # The catalogue's theorems speak of paths. This gives the counts that are the same for every
     # member. With None, only a theorem about this very comparator is applied.
     as_path: ClassVar[Mapping[str, int] | None] = None
-    # If each single expert is a member too, this gives its `quantities` there, as formulas.
-    at_an_expert: ClassVar[Mapping[str, str] | None] = None
+    # The comparators whose members are all members of this one, so that its theorems apply to them.
+    # With each come the values that its symbols have there, as formulas, where they differ.
+    includes: ClassVar[Mapping[str, Mapping[str, str]]] = MappingProxyType({})
     # Whether it is right where a column stands for many experts.
     crowds: ClassVar[bool] = False
-    # Whether its members of one class differ in more than their loss, so that each must be judged.
+    # Whether each member is judged by itself, and not by the least loss of its class.
     every: ClassVar[bool] = False
     # Whether a member may combine experts on one trial, and so do better there than any of them.
     blends: ClassVar[bool] = False
@@ -176,7 +177,7 @@ class Comparator(ABC):
     def __init_subclass__(cls) -> None:
         """A promise about one set of strategies is not inherited by another."""
         cls.as_path, cls.crowds = vars(cls).get("as_path"), vars(cls).get("crowds", False)
-        cls.at_an_expert = vars(cls).get("at_an_expert")
+        cls.includes = vars(cls).get("includes", Comparator.includes)
 
     @property
     def symbols(self) -> frozenset[str]:

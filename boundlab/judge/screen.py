@@ -159,7 +159,7 @@ class _Screener:
         found = comparator.best(run, cell.counts, self.effort_a_cell, self._prices or NO_PRICES)
         best = comparator.follow(run, found, np.array([cell.T]))
         self.screen(best, run, members)
-        if self._prices is None or found.optimal:
-            return self._prices is not None
+        if self._prices is None or found.optimal or found.lower_bound == -np.inf:
+            return self._prices is not None and found.optimal
         floor = replace(best, loss=np.full((1, 1, 1), found.lower_bound), exact=False)
         return not self._grid(floor, run, members).open.any()

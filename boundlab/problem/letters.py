@@ -134,7 +134,7 @@ def _require_clear_sums(problem: Problem, reading: Reading) -> None:
             "over the comparator's trials. For an interval, sum from t1 to t2."
         )
     least = ("min_i", "best") in spellings
-    if claim.comparator.name == "mixture" and (least or ("L_i", "sum(l)") in spellings):
+    if claim.comparator.blends and (least or ("L_i", "sum(l)") in spellings):
         raise BoundlabError(
             "The claim speaks of one expert, and the comparator is a mixture. Write best or regret "
             f"for the mixture's, or use {option('against', 'expert')}."

@@ -112,12 +112,13 @@ def _check_comparator(problem: Problem) -> None:
     personal = [x.name for x in problem.setting.extras if x.role != "shared"]
     if comparator.blends and personal:
         raise BoundlabError(f"A {comparator.name} has no value of {personal[0]}. Use one expert.")
+    in_part = comparator.length != "T"
     for quantity in problem.quantities:
         summed = isinstance(quantity, Sum) and quantity.head == "sum"
         if not isinstance(quantity, Statistic):
-            fits = summed or quantity.name in SYMBOLS or not comparator.every
+            fits = summed or quantity.name in SYMBOLS or not in_part
         else:
-            fits = not (comparator.every or problem.setting.sleeping)
+            fits = not (in_part or problem.setting.sleeping)
         if not fits:
             raise Meaningless(
                 f"{quantity.name} belongs to the whole game, and here the comparator is judged on "

@@ -13,7 +13,6 @@ from itertools import combinations
 
 from boundlab.bounds.catalogue import theorems_of
 from boundlab.bounds.theorem import Theorem
-from boundlab.comparators.expert import Expert
 from boundlab.core.claim import Claim
 from boundlab.core.quantity import Abbreviation
 from boundlab.core.setting import Setting
@@ -163,7 +162,7 @@ def _premises(
     if "m" in parameters and "m" not in claim.counts:  # the learner's m is not the path's
         return
     hypotheses = stated.assumptions
-    if claim.counts and claim.comparator.as_path is not None and not stated.counts:
+    if claim.counts and stated.comparator.as_path is not None and not stated.counts:
         hypotheses += (parsed("k = 0"),)
     tuning = [_equal(parsed(name), to) for name, to in stated.params.items()]
     choices: list[dict[str, Formula]] = [{}]
@@ -190,8 +189,8 @@ def _translation(stated: Claim, claim: Claim, setting: Setting) -> dict[str, For
     values = {} if any_prior else {"prior": parsed("1/n")}
     if ours == theirs and (stated.is_personal or setting.sleeping or ours.as_path is None):
         return values
-    if isinstance(ours, Expert) and theirs.at_an_expert is not None:
-        theirs_there = theirs.at_an_expert.items()
+    if ours.name in theirs.includes:
+        theirs_there = theirs.includes[ours.name].items()
         return values | {name: parsed(text).substitute(values) for name, text in theirs_there}
     counts = ours.as_paths(setting)
     if counts is None or theirs.as_path is None or stated.formula.substitute(values).is_personal:

@@ -57,7 +57,9 @@ def facts_about(
         name for name in sorted(played(names) & SYMBOLS.keys()) if _finite(name) not in finite
     ]
     signed = {name for name in names if setting.signed and name in SYMBOLS and SYMBOLS[name].signed}
-    return Facts((*domain(names - signed), *relations), frozenset(whole), tuple(unbounded))
+    return Facts(
+        (*domain(names - signed, comparator), *relations), frozenset(whole), tuple(unbounded)
+    )
 
 
 def _finite(name: str) -> str:
@@ -104,9 +106,13 @@ def symbols_in(formulas: Iterable[Formula]) -> frozenset[str]:
     return names - {"regret"} | {"loss", "best"} if "regret" in names else names
 
 
-def domain(symbols: frozenset[str]) -> tuple[Formula, ...]:
-    """The range of each symbol. With a count, also that some member has those counts."""
-    counted = (x for x in COMPARATORS.values() if symbols & {count.name for count in x.counts})
+def domain(symbols: frozenset[str], comparator: Comparator = _EXPERT) -> tuple[Formula, ...]:
+    """The range of each symbol. With a count, also that some member has those counts.
+
+    What holds of a path's counts need not hold where it runs through mixtures.
+    """
+    owners = (x for x in COMPARATORS.values() if symbols & {count.name for count in x.counts})
+    counted = [comparator] if comparator.blends else [x for x in owners if not x.blends]
     feasible = tuple(parsed(text) for each in counted for text in each.feasible)
     names = symbols | symbols_in(feasible)
     return (*(limit for name in SYMBOLS if name in names for limit in domain_of(name)), *feasible)

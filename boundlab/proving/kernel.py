@@ -43,3 +43,11 @@ def checked(theorem: Theorem, setting: Setting) -> bool:
 def lemmas_checked() -> bool:
     """Whether Coq has checked every fact that the solver knows about a function."""
     return all(digest(lemma_statement(lemma)) in _digests() for lemma in LEMMAS)
+
+
+@cache
+def schema_checked(schema: str) -> bool:
+    """Whether Coq has checked the theorems of a schema for rules, as they are now written."""
+    from boundlab.proving.coq.library import schema_text
+
+    return digest(schema_text(schema)) in _digests()

@@ -31,7 +31,7 @@ def trial_table(game: GameRecord, *, most_rows: int = _MOST_ROWS) -> Table:
     if own and totals:
         mean = "mean " if "runs" in game.evidence else ""
         header += [mean + ("learner's loss" if bare else "prediction"), f"{mean}total loss"]
-        header += ["best path"] if game.k else []
+        header += ["best path"] if game.k and game.path else []
 
     def row(first: int, last: int) -> tuple[str, ...]:
         best = game.path[first] if game.path else 0

@@ -10,7 +10,7 @@ from boundlab.formulas.notation import Notation
 from boundlab.learners.rules.rule import Rule
 from boundlab.proving.kernel import has_proof
 from boundlab.reporting.documents.document import Code, Math, Text, Typeset, joined
-from boundlab.results.result import GameRecord, ProofRecord, Result
+from boundlab.results.result import GameRecord, PhaseRecord, ProofRecord, Result
 
 # A sentence for each key that a game's `evidence` may have.
 _REMARKS = {
@@ -170,7 +170,11 @@ def effort(result: Result) -> str:
         f"up to n = {number(result.most_experts, 3)} and T = {result.most_trials}, "
         f"seed {result.seed}."
     )
-    return played + (f" {count(result.undecided, 'game')} undecided." if result.undecided else "")
+    if not result.undecided:
+        return played
+    fitted = result.witness is None and result.closest and result.closest.phases
+    why = ": their mixtures were fitted phase by phase, and better ones may exist" if fitted else ""
+    return f"{played} {count(result.undecided, 'game')} undecided{why}."
 
 
 def size(result: Result, game: GameRecord) -> str:
@@ -226,11 +230,11 @@ def comparator(result: Result, game: GameRecord) -> str:
         weights = " ".join(number(share / sum(game.prior), 4) for share in game.prior)
         sentences.append(f"The prior is {weights}.")
     if game.mixture:
-        used = [(weight, i) for i, weight in enumerate(game.mixture, 1) if weight > 5e-5]
-        listed = ", ".join(f"{number(x, 4)} of expert {i}" for x, i in used[:_MOST_LISTED])
-        sentences.append(
-            f"The comparator is the mixture {listed}{', ...' * (len(used) > _MOST_LISTED)}."
-        )
+        sentences.append(f"The comparator is the mixture {_mixture(game.mixture)}.")
+    elif game.phases:
+        listed = "; ".join(map(_phase, game.phases[:_MOST_LISTED]))
+        more = "; ..." * (len(game.phases) > _MOST_LISTED)
+        sentences.append(f"The comparator is {listed}{more}.")
     elif game.path and not game.k and (_is_about_every_expert(result) or "t1" in game.values):
         trials = ""
         if "t1" in game.values:
@@ -238,6 +242,18 @@ def comparator(result: Result, game: GameRecord) -> str:
         awake = ", while it is awake" * result.sleeping
         sentences.append(f"The comparator is expert {game.path[0] + 1}{trials}{awake}.")
     return " ".join(sentences)
+
+
+def _mixture(weights: list[float]) -> str:
+    used = [(weight, i) for i, weight in enumerate(weights, 1) if weight > 5e-5]
+    listed = ", ".join(f"{number(x, 4)} of expert {i}" for x, i in used[:_MOST_LISTED])
+    return listed + ", ..." * (len(used) > _MOST_LISTED)
+
+
+def _phase(phase: PhaseRecord) -> str:
+    first, last, weights = phase["first"], phase["last"], phase["mixture"]
+    held = f"expert {weights.index(1) + 1}" if 1 in weights else _mixture(weights)
+    return f"{held} on trial {first}" if first == last else f"{held} on trials {first} to {last}"
 
 
 def _is_about_every_expert(result: Result) -> bool:

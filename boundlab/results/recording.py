@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 
 from boundlab.comparators import comparator_for
+from boundlab.comparators.phases import Phases
+from boundlab.comparators.shifting import counts_along
+from boundlab.core.comparator import Member
 from boundlab.core.partition import Partition
 from boundlab.core.trace import Trace
 from boundlab.formulas.printing import text
@@ -21,6 +24,7 @@ from boundlab.results.result import (
     FaultRecord,
     GameRecord,
     ParameterRecord,
+    PhaseRecord,
     Result,
     Verdict,
 )
@@ -127,9 +131,8 @@ def game_record(problem: Problem, finding: Finding) -> GameRecord:
         )
         return replace(record, fault=shown)
     assert finding.trace is not None
-    trace, counted = finding.trace, "k" in finding.counts
+    trace = finding.trace
     found = problem.member(problem.run(finding.point, trace), finding.counts, finding.choice)
-    path = found if isinstance(found, Partition) else None
     along = values_along(problem, finding.point, trace, found)
     others = problem.statistics | finding.counts.keys() - {"k", "m"}  # those two have fields
     points = np.unique(np.linspace(0, game.T - 1, _CURVE_POINTS).round().astype(int))
@@ -138,10 +141,7 @@ def game_record(problem: Problem, finding: Finding) -> GameRecord:
         predictions=trace.predictions.tolist(),
         losses=trace.losses.tolist(),
         drawn=trace.drawn,
-        path=path.path.tolist() if path else None,
-        mixture=None if path else found.choice.tolist(),
-        k=path.shifts if path and counted else None,
-        m=path.experts if path and counted else None,
+        **_comparator(found, counted="k" in finding.counts),
         loss=float(along["loss"][-1]),
         best=float(along["best"][-1]),
         lhs=float(along["lhs"][-1]),
@@ -150,6 +150,20 @@ def game_record(problem: Problem, finding: Finding) -> GameRecord:
         curve={name: along[name][points].tolist() for name in ("T", "loss", "best", "lhs", "rhs")},
         departure=_departure(problem, finding, trace) if finding.evidence else None,
     )
+
+
+def _comparator(found: Member, *, counted: bool) -> dict[str, Any]:
+    """The fields of a record that say which member the learner was compared with."""
+    if not isinstance(found, Partition | Phases):
+        return {"mixture": found.choice.tolist()}
+    counts = {name: int(x[-1]) for name, x in counts_along(found.path).items()} if counted else {}
+    if isinstance(found, Partition):
+        return {"path": found.path.tolist(), **counts}
+    phases = [
+        PhaseRecord(first=first, last=last, mixture=found.weights[first - 1].tolist())
+        for first, last in found.spans
+    ]
+    return {"phases": phases, **counts}
 
 
 def _departure(problem: Problem, finding: Finding, trace: Trace) -> Departure | None:

@@ -39,6 +39,14 @@ class Departure(TypedDict):
     reference: str
 
 
+class PhaseRecord(TypedDict):
+    """The comparator's weight on each column, from trial `first` to `last`, counted from 1."""
+
+    first: int
+    last: int
+    mixture: list[float]
+
+
 class ChainStep(TypedDict):
     """The solver's decision on one further step of a claim such as a <= b = c."""
 
@@ -100,8 +108,9 @@ class GameRecord:
         drawn: Whether each loss is an expectation over the learner's draws.
         path: The column that the comparator follows on each trial, numbered from 0.
         mixture: The comparator's weight on each column, if it is a mixture.
-        k: The shifts of that path, if the claim counts them.
-        m: The distinct experts of that path, if the claim counts them.
+        phases: If it is a sequence of mixtures, each "mixture" with its "first" and "last" trial.
+        k: The comparator's shifts, if the claim counts them.
+        m: Its distinct experts or mixtures, if the claim counts them.
         loss: The learner's total loss.
         best: The comparator's total loss.
         lhs: The left side of the claim as it was written, at the end of the game.
@@ -136,6 +145,7 @@ class GameRecord:
     drawn: bool = False
     path: list[int] | None = None
     mixture: list[float] | None = None
+    phases: list[PhaseRecord] | None = None
     k: int | None = None
     m: int | None = None
     loss: float | None = None

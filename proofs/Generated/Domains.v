@@ -268,9 +268,9 @@ Proof. intros H. apply (H (Scored Absolute) 2%nat 3%nat (1 / 2) (1 / 2) (fun _ _
   (fun _ => 1 / 2) (uniform 2)); witness. Qed.
 
 Lemma fixed_share_eg_domain : satisfiable fixed_share_eg_statement.
-Proof. intros H. apply (H (Scored Absolute) 2%nat 3%nat 1%nat 2%nat (1 / 2) (1 / 2) (1 / 2)
-  (fun _ _ => 1 / 2) (fun _ => 1 / 2) shifting); witness. Qed.
+Proof. intros H. apply (H (Scored Absolute) 2%nat 3%nat (1 / 2) (1 / 2) (1 / 2) (fun _ _ => 1 / 2)
+  (fun _ => 1 / 2) (fun _ => uniform 2)); witness. Qed.
 
 Lemma uniform_past_eg_domain : satisfiable uniform_past_eg_statement.
 Proof. intros H. apply (H (Scored Absolute) 2%nat 3%nat 1%nat 2%nat (1 / 2) (1 / 2) (1 / 2)
-  (fun _ _ => 1 / 2) (fun _ => 1 / 2) shifting); witness. Qed.
+  (fun _ _ => 1 / 2) (fun _ => 1 / 2) 2%nat shifting (fun _ => uniform 2)); witness. Qed.

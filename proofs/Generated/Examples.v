@@ -15,6 +15,8 @@ Definition own_prior := row [0.125; 0.25; 0.625].
 
 Definition own_mixture := row [0.5; 0.375; 0.125].
 
+Definition own_pool := table [[0.5; 0.375; 0.125]; [0.125; 0.125; 0.75]].
+
 Definition votes_x := table [[1; 1; 0; 0]; [1; 0; 1; 0]; [1; 0; 0; 1]; [0; 1; 1; 0]].
 
 Definition votes_y := row [0; 1; 1; 0].
@@ -363,7 +365,8 @@ Example ogd_absolute_average_path :
   let C := Scored Absolute in let n := 2%nat in let x := corner_x in let y := corner_y in
   let eta := (3 / 4) in let e := own_path in let p := descent (projected n eta) C n x y in
   let g := fun t => gradient C n (p t) (x t) (y t) in
-  matches (fun T => mixture_loss C n T p x y) [0; 0.625; 0.7890625].
+  matches (fun T => mixture_loss C n T p x y) [0; 0.625; 0.7890625] /\
+  matches (fun T => mixture_loss C n T (fun t => only (e t)) x y) [0.5; 1.5; 1.5].
 Proof. replay. Qed.
 
 Example ogd_pinball_average_path :
@@ -373,22 +376,24 @@ Example ogd_pinball_average_path :
   matches (fun T => mixture_loss C n T p x y) [0; 0.108886719; 0.629272461].
 Proof. replay. Qed.
 
-Example fixed_share_eg_log_average_path :
+Example fixed_share_eg_log_average_mixture_path :
   let C := Scored Log in let n := 3%nat in let x := inside_x in let y := inside_y in
-  let eta := (3 / 4) in let alpha := (1 / 4) in let e := own_path in
+  let eta := (3 / 4) in let alpha := (1 / 4) in let us := fun t => own_pool (own_path t) in
   let p := descent (tracking (FixedShare Mix alpha) n eta) C n x y in
   let g := fun t => gradient C n (p t) (x t) (y t) in
   matches (fun T => mixture_loss C n T p x y) [0.693147181; 1.349654939; 1.784036394] /\
-  matches (fun T => sum T (fun t => charge C (y t) (x t (e t))))
-  [1.386294361; 1.673976434; 3.060270795] /\
+  matches (fun T => mixture_loss C n T us x y) [0.900786545; 1.593933726; 2.287080906] /\
+  matches (fun T => total_moved n T us) [0; 0.625; 1.25] /\
   matches (fun T => sum T (fun t => (highest n (fun i => g t i) - lowest n (fun i => g t i)) ^ 2))
   [1; 1.929341652; 2.525331616].
 Proof. replay. Qed.
 
-Example uniform_past_eg_entropic_average_path :
+Example uniform_past_eg_entropic_average_mixture_pool :
   let C := Scored Entropic in let n := 3%nat in let x := inside_x in let y := inside_y in
-  let eta := (3 / 4) in let alpha := (1 / 4) in let e := own_path in
+  let eta := (3 / 4) in let alpha := (1 / 4) in let e := own_path in let pool := own_pool in
   let p := descent (tracking (UniformPast Mix alpha) n eta) C n x y in
   let g := fun t => gradient C n (p t) (x t) (y t) in
-  matches (fun T => mixture_loss C n T p x y) [0.693147181; 1.349654939; 1.773037162].
+  matches (fun T => mixture_loss C n T p x y) [0.693147181; 1.349654939; 1.773037162] /\
+  matches (fun T => mixture_loss C n T (fun t => pool (e t)) x y)
+  [0.900786545; 1.593933726; 2.287080906].
 Proof. replay. Qed.

@@ -57,26 +57,29 @@ Definition ogd_statement : Prop :=
 
 (** Exponentiated Gradient with Fixed Share. *)
 Definition fixed_share_eg_statement : Prop :=
-  forall C (n T k m : nat) (eta : R) (alpha : R) (tau : R) x y (e : nat -> nat),
+  forall C (n T : nat) (eta : R) (alpha : R) (tau : R) x y (us : nat -> vector),
   In C [Scored Absolute; Scored Square; Scored Hellinger; Scored Entropic; Scored Log; Linear;
-  Scored (Pinball tau); Portfolio] -> 0 < tau < 1 -> sloped_game C n T x y -> path n T k m e ->
+  Scored (Pinball tau); Portfolio] -> 0 < tau < 1 -> sloped_game C n T x y -> mixtures n T us ->
   let p := descent (tracking (FixedShare Mix alpha) n eta) C n x y in
   let g := fun t => gradient C n (p t) (x t) (y t) in let loss := mixture_loss C n T p x y in
-  let best := sum T (fun t => charge C (y t) (x t (e t))) in let regret := loss - best in
-  INR n >= 1 -> INR T >= 1 -> eta > 0 -> alpha >= 0 -> alpha <= 1 -> (alpha = 0 -> INR k = 0) ->
-  (1 - alpha = 0 -> INR T - 1 - INR k = 0) ->
-  regret <= ((INR k + 1) * ln (INR n) + INR k * ln (1 / alpha) + (INR T - 1 - INR k) * ln (1 / (1 -
-  alpha))) / eta + eta / 8 * sum T (fun t => (highest n (fun i => g t i) - lowest n (fun i => g t
-  i)) ^ 2).
+  let best := mixture_loss C n T us x y in let regret := loss - best in
+  let drift := total_moved n T us in
+  INR n >= 1 -> INR T >= 1 -> eta > 0 -> alpha >= 0 -> alpha <= 1 -> (alpha = 0 -> drift = 0) ->
+  (1 - alpha + alpha / INR n = 0 -> INR T - 1 - drift = 0) ->
+  regret <= (ln (INR n) + drift * ln (INR n / alpha) + (INR T - 1 - drift) * ln (1 / (1 - alpha +
+  alpha / INR n))) / eta + eta / 8 * sum T (fun t => (highest n (fun i => g t i) - lowest n (fun i
+  => g t i)) ^ 2).
 
 (** Exponentiated Gradient with Uniform Past. *)
 Definition uniform_past_eg_statement : Prop :=
-  forall C (n T k m : nat) (eta : R) (alpha : R) (tau : R) x y (e : nat -> nat),
+  forall C (n T k m : nat) (eta : R) (alpha : R) (tau : R) x y
+  (N : nat) (e : nat -> nat) (pool : nat -> vector),
   In C [Scored Absolute; Scored Square; Scored Hellinger; Scored Entropic; Scored Log; Linear;
-  Scored (Pinball tau); Portfolio] -> 0 < tau < 1 -> sloped_game C n T x y -> path n T k m e ->
+  Scored (Pinball tau); Portfolio] -> 0 < tau < 1 -> sloped_game C n T x y -> path N T k m e ->
+  mixtures n N pool ->
   let p := descent (tracking (UniformPast Mix alpha) n eta) C n x y in
   let g := fun t => gradient C n (p t) (x t) (y t) in let loss := mixture_loss C n T p x y in
-  let best := sum T (fun t => charge C (y t) (x t (e t))) in let regret := loss - best in
+  let best := mixture_loss C n T (fun t => pool (e t)) x y in let regret := loss - best in
   INR n >= 1 -> INR T >= 1 -> eta > 0 -> alpha >= 0 -> alpha <= 1 -> (alpha = 0 -> INR k = 0) ->
   (1 - alpha = 0 -> INR T - 1 - INR k = 0) ->
   regret <= (INR m * ln (INR n) + INR k * ln (1 / alpha) + (INR T - 1 - INR k) * ln (1 / (1 -

@@ -1,11 +1,7 @@
-(** * Exponential weights and the trackers, on losses of any size *)
+(** * Exponential weights, on losses of any size *)
 
 Require Import FunctionalExtensionality.
-From Boundlab Require Export Gradients.Convexity Tracking.Sharing Tracking.Past.
-
-Definition spread (n : nat) (f : vector) : R := highest n f - lowest n f.
-
-(** ** From a prior *)
+From Boundlab Require Export Gradients.Convexity.
 
 Lemma exponentiated_causal n prior eta : causal (exponentiated n prior eta).
 Proof.
@@ -79,63 +75,4 @@ Proof.
   replace (_ ^ 2 / c) with (c * (a - y T) ^ 2 - 2 * (a - y T) * (b - y T) + (y T - b) ^ 2 / c) in Q
     by (field; unfold c; lra).
   unfold c at 1 in Q. lra.
-Qed.
-
-(** ** Along a path *)
-
-Definition only (j : nat) : vector := fun i => if i =? j then 1 else 0.
-
-Lemma dot_only n j f : (j < n)%nat -> dot n (only j) f = f j.
-Proof.
-  intros Hj. unfold dot, only.
-  rewrite (sum_except j n _ (fun _ => 0)), sum_const, Nat.eqb_refl; auto.
-  - ring.
-  - intros i _ ->%Nat.eqb_neq. ring.
-Qed.
-
-Lemma only_distribution n j : (j < n)%nat -> distribution n (only j).
-Proof.
-  intros Hj. split; [intros; unfold only; destruct (_ =? _); lra |].
-  rewrite <- (dot_only n j (fun _ => 1) Hj). apply sum_ext. intros. ring.
-Qed.
-
-Lemma history_causal u n beta f h t :
-  (forall s, (s < t)%nat -> f s = h s) -> history u n beta f t = history u n beta h t.
-Proof. induction t; intros H; [easy |]. cbn [history]. rewrite IHt, H; auto. Qed.
-
-Lemma mixing_causal u beta n eta : causal (tracking (MixingPast u beta) n eta).
-Proof.
-  intros g h t H. cbv [tracking weights mixing]. f_equal. apply history_causal.
-  intros s Hs. unfold factors. now rewrite H.
-Qed.
-
-Theorem tracking_regret {n T k m e} (P : path n T k m e) A C eta x y cost :
-  causal (tracking A n eta) -> 0 < eta -> sloped_game C n T x y ->
-  (forall l, pays A n T eta l e cost) ->
-  let p := descent (tracking A n eta) C n x y in
-  mixture_loss C n T p x y - sum T (fun t => charge C (y t) (x t (e t))) <=
-  cost / eta + eta / 8 * sum T (fun t => spread n (gradient C n (p t) (x t) (y t)) ^ 2).
-Proof.
-  intros HA Heta G Hpays p. pose (g t := gradient C n (p t) (x t) (y t)).
-  pose proof (Hpays (fun t i => Finite (g t i))) as H. unfold pays in H.
-  replace (weights _ _ _ _) with p in H by now apply descent_on_gradients.
-  destruct H as [D M]; [intros; apply exp_pos |].
-  assert (E : forall t f, (t < T)%nat -> dot n (only (e t)) f = f (e t))
-    by auto using dot_only, (path_expert P).
-  rewrite (sum_ext T (fun t => charge _ _ _) (fun t => charge C (y t) (dot n (only (e t)) (x t))))
-    by (intros; now rewrite E).
-  eapply Rle_trans; [apply (gradient_trick C n T x y p (fun t => only (e t)) G) |].
-  { split; [now apply D | now apply only_distribution, (path_expert P)]. }
-  fold g. rewrite (sum_ext T (fun t => - ln (factors _ _ _ _))
-                     (fun t => eta * dot n (only (e t)) (g t))), sum_scale in M
-    by (intros; unfold factors, factor; rewrite ln_exp, E by easy; ring).
-  rewrite (sum_ext T _ (fun t => eta * mix n (p t) eta (g t))), sum_scale in M
-    by (intros; unfold mix, factors, factor; field; lra).
-  assert (linear_loss n T p g <= sum T (fun t => mix n (p t) eta (g t)) +
-                                 eta / 8 * sum T (fun t => spread n (g t) ^ 2)).
-  { rewrite <- sum_scale, <- sum_plus. apply sum_le. intros t Ht.
-    apply gap_by_range; [now apply D | easy | apply between_extremes]. }
-  assert (sum T (fun t => mix n (p t) eta (g t)) - linear_loss n T (fun t => only (e t)) g <=
-          cost / eta) by (apply le_div; unfold linear_loss; lra).
-  unfold g in *. lra.
 Qed.

@@ -49,6 +49,22 @@ Definition mixture_loss C (n T : nat) (w x : nat -> vector) (y : nat -> R) : R :
 Definition gradient C (n : nat) (w x : vector) (y : R) : vector :=
   fun i => slope C y (dot n w x) * x i.
 
+(** ** Comparators
+
+    Each is a sequence of mixtures. A pool is a [path] through the numbers of its mixtures. *)
+
+(** The mixture that follows expert [j] alone. *)
+Definition only (j : nat) : vector := fun i => if i =? j then 1 else 0.
+
+Definition mixtures (n count : nat) (u : nat -> vector) : Prop :=
+  forall j, (j < count)%nat -> distribution n (u j).
+
+(** The weight that moves from one mixture to another. *)
+Definition moved (n : nat) (u u' : vector) : R := sum n (fun i => Rabs (u' i - u i)) / 2.
+
+Definition total_moved (n T : nat) (u : nat -> vector) : R :=
+  sum (T - 1) (fun t => moved n (u t) (u (S t))).
+
 (** ** Feeding gradients to an algorithm *)
 
 (** Given a vector of losses for each trial, an algorithm gives the weights of each trial. *)

@@ -1,6 +1,6 @@
 (** * The catalogue's theorems about the learners that update on gradients *)
 
-From Boundlab Require Export Gradients.Exponentiated Gradients.Projected.
+From Boundlab Require Export Gradients.Exponentiated Gradients.Projected Gradients.Shifting.
 From Boundlab Require Export Generated.GradientStatements.
 
 Theorem eg_proof : eg_statement.
@@ -29,14 +29,22 @@ Proof. red. intros. now apply projected_regret with (centre := fun t => sum n (g
 
 Theorem fixed_share_eg_proof : fixed_share_eg_statement.
 Proof.
-  red. intros C n T k m eta alpha tau x y e _ _ G P. intros.
-  apply (tracking_regret P); auto; [apply (mixing_causal Mix) |]. intros l.
-  eapply tracks_weaken; [apply (fixed_share_pays P); repeat split | unfold boundaries]; lra.
+  red. intros C n T eta alpha tau x y u _ _ G U. intros.
+  assert (1 <= n)%nat by now apply at_least_one. assert (1 <= T)%nat by now apply at_least_one.
+  apply (tracking_regret (keeping alpha start_vector)); auto; [apply start_vector_scheme; lra |].
+  intros f Hf. apply fixed_share_follows; auto. lra.
 Qed.
 
 Theorem uniform_past_eg_proof : uniform_past_eg_statement.
 Proof.
-  red. intros C n T k m eta alpha tau x y e _ _ G P. intros.
-  apply (tracking_regret P); auto; [apply (mixing_causal Mix) |]. intros l.
-  eapply tracks_weaken; [apply (uniform_past_pays P); repeat split | unfold boundaries]; lra.
+  red. intros C n T k m eta alpha tau x y N e pool _ _ G P U. intros.
+  assert (1 <= n)%nat by now apply at_least_one.
+  assert (scheme (keeping alpha uniform_past)).
+  { apply keeping_scheme; [lra |]. intros t. apply (uniform_distribution (S t)). lia. }
+  apply (tracking_regret (keeping alpha uniform_past)); auto.
+  { intros t Ht. now apply U, (path_expert P). }
+  intros f Hf. destruct (keeping_scheme_cost P alpha uniform_past (fun _ => ln (INR T - 1)))
+    as [Hpos Hcost]; [repeat split; lra | intros; now apply (uniform_past_price P) |].
+  rewrite (over_shifts_const P) in Hcost. unfold boundaries in Hcost.
+  eapply Rle_trans; [apply pool_follows with (4 := P); auto | lra].
 Qed.

@@ -102,13 +102,15 @@ Lemma keeping_older alpha older t q :
 Proof. intros H. unfold keeping. destruct (Nat.eqb_spec q (S t)); [lia | easy]. Qed.
 
 (** Such a scheme pays for the boundaries, and at each shift for how far back it looks. *)
-Theorem keeping_cost {n T k m e} (P : path n T k m e) f v alpha older (price : nat -> R) :
-  nonnegative f -> dominates n (keeping alpha older) f v -> allows (INR T) (INR k) alpha ->
+Lemma keeping_scheme_cost {n T k m e} (P : path n T k m e) alpha older (price : nat -> R) :
+  allows (INR T) (INR k) alpha ->
   (forall t, (S t < T)%nat -> shift e t = true ->
      0 < older (S t) (recalled e (S t)) /\ - ln (older (S t) (recalled e (S t))) <= price t) ->
-  tracks n T f v e (INR m * ln (INR n) + boundaries (INR T) (INR k) alpha + over_shifts T e price).
+  (forall t, (t < T)%nat -> 0 < keeping alpha older t (recalled e t)) /\
+  scheme_cost (keeping alpha older) T e <=
+  boundaries (INR T) (INR k) alpha + over_shifts T e price.
 Proof.
-  intros Hf Hv Ha Hprice.
+  intros Ha Hprice.
   assert (B : forall t, (S t < T)%nat -> let b := keeping alpha older (S t) (recalled e (S t)) in
     0 < b /\ ln (1 / b) <= (if shift e t then ln (1 / alpha) else ln (1 / (1 - alpha))) +
                            (if shift e t then price t else 0)).
@@ -117,10 +119,20 @@ Proof.
       rewrite keeping_older, !ln_reciprocal, ln_mult by auto using recalled_at_shift. nra.
     - pose proof (allows_stay Ha (some_stay P t Ht E)).
       rewrite recalled_at_stay, keeping_newest by easy. lra. }
-  eapply tracks_weaken; [apply (mixing_lemma P _ f v Hf Hv) |].
+  split.
   - intros [| t] Ht; [apply Rlt_0_1 | now apply B].
   - unfold scheme_cost, boundaries, over_shifts. rewrite (sum_over_trials P), <- (sum_by_shifts P).
     change (keeping alpha older 0 _) with 1.
-    rewrite ln_reciprocal, ln_1, Ropp_0, Rplus_0_l, Rplus_assoc, <- sum_plus.
-    apply Rplus_le_compat_l, sum_le. intros t Ht. apply B. lia.
+    rewrite ln_reciprocal, ln_1, Ropp_0, Rplus_0_l, <- sum_plus.
+    apply sum_le. intros t Ht. apply B. lia.
+Qed.
+
+Theorem keeping_cost {n T k m e} (P : path n T k m e) f v alpha older (price : nat -> R) :
+  nonnegative f -> dominates n (keeping alpha older) f v -> allows (INR T) (INR k) alpha ->
+  (forall t, (S t < T)%nat -> shift e t = true ->
+     0 < older (S t) (recalled e (S t)) /\ - ln (older (S t) (recalled e (S t))) <= price t) ->
+  tracks n T f v e (INR m * ln (INR n) + boundaries (INR T) (INR k) alpha + over_shifts T e price).
+Proof.
+  intros Hf Hv Ha Hprice. destruct (keeping_scheme_cost P alpha older price Ha Hprice).
+  eapply tracks_weaken; [now apply (mixing_lemma P _ f v Hf Hv) | lra].
 Qed.

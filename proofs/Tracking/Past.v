@@ -60,15 +60,21 @@ Section Past.
   Qed.
 
   (** A shift picks one of at most [T - 1] older posteriors. *)
+  Lemma uniform_past_price t q :
+    (S t < T)%nat -> 0 < uniform_past (S t) q /\ - ln (uniform_past (S t) q) <= ln (INR T - 1).
+  Proof.
+    intros Ht. assert (0 < INR (S t)) by (apply lt_0_INR; lia). unfold uniform_past.
+    split; [now apply Rinv_0_lt_compat |]. rewrite ln_Rinv, Ropp_involutive by easy.
+    rewrite <- (boundaries_INR P). apply ln_le, le_INR; [easy | lia].
+  Qed.
+
   Theorem uniform_past_pays :
     pays (UniformPast u alpha) n T eta l e
       (INR m * ln (INR n) + boundaries (INR T) (INR k) alpha + INR k * ln (INR T - 1)).
   Proof.
     rewrite <- (over_shifts_const P). apply (past_cost uniform_past).
     - intros t. apply (uniform_distribution (S t)). lia.
-    - intros t Ht _. assert (0 < INR (S t)) by (apply lt_0_INR; lia). unfold uniform_past.
-      split; [now apply Rinv_0_lt_compat |]. rewrite ln_Rinv, Ropp_involutive by easy.
-      rewrite <- (boundaries_INR P). apply ln_le, le_INR; [easy | lia].
+    - intros t Ht _. now apply uniform_past_price.
   Qed.
 
   (** The logarithm is concave, so equal gaps cost the most. *)

@@ -17,7 +17,6 @@ from boundlab.core.losses import LOSSES
 from boundlab.core.quantity import PlayedGame
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import PREDICTIONS, UPDATES
-from boundlab.errors import InternalError
 from boundlab.formulas import Formula
 from boundlab.formulas.parameters import Parameters
 from boundlab.formulas.summing import abbreviated, quantity_of
@@ -25,7 +24,7 @@ from boundlab.formulas.symbols import reads_of
 from boundlab.learners import LEARNERS
 from boundlab.proving.coq import examples, tracking
 from boundlab.proving.coq.build import with_proofs
-from boundlab.proving.coq.domains import constructor
+from boundlab.proving.coq.domains import NotModelledError, constructor
 from boundlab.proving.coq.examples import replays
 from boundlab.proving.coq.statements import statements, theorem_statement
 from boundlab.proving.coq.syntax import identifier, term
@@ -305,7 +304,7 @@ def test_a_theorem_that_cannot_be_stated_in_full_gets_no_statement(name, fields)
 
 
 def test_a_theorem_that_the_model_cannot_cover_is_refused():
-    with pytest.raises(InternalError, match="updates of share-theta"):
+    with pytest.raises(NotModelledError, match="updates of share-theta"):
         tracking.statement(replace(THEOREMS["share-theta"], updates=UPDATES))
 
 

@@ -16,6 +16,10 @@ _AS_HEDGE = (
     _CONVEXITY,
     r"On the gradients the learner is Hedge, with mix losses within $\mathrm{KL}/\eta$ of $u$.",
 )
+_RISE = (
+    r"A trial's mix loss exceeds the loss of $u$ by $1/\eta$ times the rise in the mean of "
+    r"$\ln p_i$ under $u$."
+)
 _HOEFFDING = r"By Hoeffding's lemma, a gradient of spread $s$ leaves a gap of at most $\eta s^2/8$."
 _in_its_range = partial(GradientTheorem, learner="eg", predictions=("average",), any_range=False)
 
@@ -73,11 +77,16 @@ THEOREMS = (
         name="fixed-share-eg",
         learner="fixed-share-eg",
         title="Exponentiated Gradient with Fixed Share",
-        statement=f"regret <= ((k + 1)*ln(n) + {BOUNDARIES})/eta + {_SPREAD}",
+        statement=(
+            "regret <= (ln(n) + drift*ln(n/alpha) + (T - 1 - drift)*ln(1/(1 - alpha + alpha/n)))"
+            f"/eta + {_SPREAD}"
+        ),
         source=after(f"{HW98} and {SLIDES}"),
         proof=(
             _CONVEXITY,
-            "On the gradients the learner is Fixed Share, and its mix losses pay that cost.",
+            _RISE,
+            r"Sharing takes at most $\ln(n/\alpha)$ from that mean for weight that the comparator "
+            r"moves, and $\ln(1/(1 - \alpha + \alpha/n))$ for weight that it keeps.",
             _HOEFFDING,
         ),
     ),
@@ -86,10 +95,13 @@ THEOREMS = (
         learner="uniform-past-eg",
         title="Exponentiated Gradient with Uniform Past",
         statement=f"regret <= (m*ln(n) + {BOUNDARIES} + k*ln(T - 1))/eta + {_SPREAD}",
+        against="mixture-pool",
         source=after(BW02),
         proof=(
             _CONVEXITY,
-            "On the gradients the learner is Uniform Past, and its mix losses pay that cost.",
+            _RISE,
+            "Each mixture recalls the posterior of its last use, at the price of that posterior's "
+            r"share. So its means telescope, from $-\ln n$ to at most $0$.",
             _HOEFFDING,
         ),
     ),

@@ -102,6 +102,16 @@ def penalised_path(losses: Floats, penalty: float) -> Partition:
     return Partition.along(losses, path)
 
 
+def penalised_paths(losses: Floats, penalty: float) -> Indices:
+    """Such a path for each game of a batch (T, ..., n), at a penalty that is not negative."""
+    totals = np.concatenate([chunk.copy() for chunk in _sweep(as_batch(losses), penalty)])
+    paths, games = totals.argmin(axis=1), np.arange(totals.shape[-1])
+    stays = totals <= totals.min(axis=1, keepdims=True) + penalty
+    for t in range(len(paths) - 2, -1, -1):
+        paths[t] = np.where(stays[t, paths[t + 1], games], paths[t + 1], paths[t])
+    return np.asarray(paths.reshape(losses.shape[:-1]))
+
+
 def _sweep(losses: Floats, penalty: complex) -> Iterator[NDArray[Any]]:
     """The least penalised total that ends on each expert, as (trials, n, games), chunk by chunk."""
     trials, n, games = losses.shape

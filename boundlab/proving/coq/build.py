@@ -11,7 +11,8 @@ from boundlab.bounds.catalogue import THEOREMS
 from boundlab.errors import BoundlabError
 from boundlab.files import write_atomically
 from boundlab.proving.coq.examples import replays
-from boundlab.proving.coq.statements import lemma_statement, statements, whole_statement
+from boundlab.proving.coq.library import PROOFS, schema_text
+from boundlab.proving.coq.statements import SCHEMAS, lemma_statement, statements, whole_statement
 from boundlab.proving.coq.syntax import identifier
 from boundlab.proving.kernel import digest
 from boundlab.proving.lemmas import LEMMAS
@@ -32,10 +33,11 @@ def with_proofs(folder: Path) -> set[str]:
     return {name for name in THEOREMS if identifier(name) in written}
 
 
-def record(proved: Collection[str]) -> str:
-    """The text of checked.json: a digest for each of these theorems, and for every lemma."""
+def record(proved: Collection[str], folder: Path = PROOFS) -> str:
+    """The text of checked.json: a digest for each of these theorems, and every lemma and schema."""
     texts = {name: str(whole_statement(THEOREMS[name])) for name in THEOREMS if name in proved}
     texts |= {lemma.name: lemma_statement(lemma) for lemma in LEMMAS}
+    texts |= {f"Rules/{name}.v": schema_text(name, folder) for name in SCHEMAS}
     return json.dumps({name: digest(text) for name, text in texts.items()}, indent=2) + "\n"
 
 
@@ -51,7 +53,7 @@ def recheck(folder: Path, record_file: Path) -> None:
     listed = _run(folder, "coqc", "-Q", ".", "Boundlab", "Generated/Check.v")
     if others := axioms(listed) - STANDARD_AXIOMS:
         raise BoundlabError(f"The proofs assume {', '.join(sorted(others))}, so none is recorded.")
-    write_atomically(record_file, record(proved))
+    write_atomically(record_file, record(proved, folder))
 
 
 def axioms(output: str) -> set[str]:

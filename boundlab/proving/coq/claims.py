@@ -6,6 +6,7 @@ This is what all learners share. A subclass states the game in the terms of one 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 
 from boundlab.bounds.theorem import Theorem
 from boundlab.core.claim import Claim
@@ -13,15 +14,26 @@ from boundlab.core.setting import Setting
 from boundlab.formulas import Formula
 from boundlab.formulas.parameters import domain_of, substituted
 from boundlab.formulas.symbols import SYMBOLS
-from boundlab.formulas.tree import REGRET, Call, Name, Number, walk
+from boundlab.formulas.tree import (
+    OPERATORS,
+    REGRET,
+    ZERO,
+    Call,
+    Name,
+    Node,
+    Number,
+    call,
+    rewritten,
+    walk,
+)
 from boundlab.proving.coq import domains
 from boundlab.proving.coq.algebra import NotExportedError
 from boundlab.proving.coq.certificate import HEADER
 from boundlab.proving.coq.context import Context
-from boundlab.proving.coq.domains import AS_REALS, Statement, require
+from boundlab.proving.coq.domains import AS_REALS, NotModelledError, Statement, require
 from boundlab.proving.coq.library import module_of
 from boundlab.proving.coq.script import applied, coq_names
-from boundlab.proving.coq.syntax import filled, given, identifier, lets
+from boundlab.proving.coq.syntax import filled, given, identifier, lets, rational
 from boundlab.proving.deduction import is_parameter
 from boundlab.proving.facts import compared, parsed
 
@@ -61,9 +73,26 @@ class ClaimScript(ABC):
     def apply(self, theorem: Theorem) -> None:
         """Add the theorem's bound to `bounds`, or raise `NotExportedError`."""
 
+    @property
+    def tau(self) -> str:
+        return rational(self.setting.tau or Fraction(1, 2))
+
+    def sum_term(self, node: Node) -> str:
+        """A sum over the trials, in Coq."""
+        raise NotModelledError(f"The Coq models do not cover a sum for {self.learner}.")
+
+    def flat(self, formula: Formula) -> Formula:
+        """The formula with a symbol for each sum."""
+
+        def symbol(node: Node) -> Node | None:
+            is_sum = isinstance(node, Call) and node.head in OPERATORS
+            return self.context.variable(node, self.sum_term(node)) if is_sum else None
+
+        return Formula(rewritten(formula.tree, symbol))
+
     def scalar(self, formula: Formula, more: Mapping[str, Formula] | None = None) -> Formula:
         """A formula as the scalar prover is given it."""
-        values = {**self.values, **(more or {})}
+        formula, values = self.flat(formula), {**self.values, **(more or {})}
         for node in walk(formula.tree):
             match node:  # Coq has one power for an exponent in digits, and another for the rest
                 case Call("^", (_, Name(name))) if name in values:
@@ -72,7 +101,7 @@ class ClaimScript(ABC):
 
     def written(self, formula: Formula) -> str:
         """A formula as the statement gives it."""
-        return self.context.term(formula)
+        return self.context.term(self.flat(formula))
 
     # The statement
 
@@ -104,6 +133,13 @@ class ClaimScript(ABC):
         labels = self.suppose(map(self.written, relations))
         self.context.facts |= zip(map(self.scalar, relations), labels, strict=True)
 
+    def suppose_finite(self) -> None:
+        """Leave out the points at which the claim's bound is infinite."""
+        poles = dict.fromkeys(_poles(self.claim.formula.ordered[1].tree))
+        labels = self.suppose(f"({self.written(x)} -> {self.written(y)})" for x, y in poles)
+        pairs = zip(poles, labels, strict=True)
+        self.poles = [(self.scalar(x), self.scalar(y), label) for (x, y), label in pairs]
+
     def parameters(self, needed: Iterable[str]) -> list[Formula]:
         """Bind each parameter and constant, and give the domains of those that are not set."""
         names = [*domains.parameters(needed), *sorted(self.claim.symbols - SYMBOLS.keys())]
@@ -129,6 +165,19 @@ class ClaimScript(ABC):
         for relation in Formula.chain(relations):
             self.context.facts[self.scalar(relation)] = self.have(self.written(relation), tactic)
 
+    def know_sign(self, name: Formula, meaning: Node) -> None:
+        """Prove that what a symbol stands for is not negative, if its form shows that."""
+        if (
+            _never_negative(meaning)
+            and (fact := compared(parsed("0"), name)) not in self.context.facts
+        ):
+            self.context.facts[fact] = self.have(self.context.term(fact), "Experts.Totals.nonneg")
+
+    def know_signs(self, formulas: Iterable[Formula]) -> None:
+        """The same for each sum in these formulas."""
+        for each in (x for formula in formulas for x in formula.sums.values()):
+            self.know_sign(self.flat(each), each.tree)
+
     def needed(self, theorem: Theorem, relation: Formula, context: Context | None = None) -> str:
         """The proof of a hypothesis of a theorem."""
         if (proof := (context or self.context).proof(relation)) is None:
@@ -147,6 +196,21 @@ class ClaimScript(ABC):
         names = domains.parameters({*stated.symbols, *self.settings})
         relations = [*(x for name in names for x in domain_of(name)), *stated.assumptions]
         return [*relations, *(compared(parsed(x), to, "=") for x, to in stated.params.items())]
+
+    def avoid_poles(self, theorem: Theorem, bound: Node, values: Mapping[str, Formula]) -> None:
+        """Show that where a divisor in a theorem's bound is zero, so is the term's factor."""
+        for pole in _poles(bound):
+            self._avoid(theorem, *(self.scalar(x, values) for x in pole))
+
+    def _avoid(self, theorem: Theorem, vanishes: Formula, unused: Formula) -> None:
+        context = self.context.assuming(vanishes, "Zero")
+        context.facts |= {y: f"({label} Zero)" for x, y, label in self.poles if x == vanishes}
+        apart = compared(*vanishes.sides, "!=")
+        if unused not in context.facts and (never := self.context.proof(apart)):
+            context.facts[unused] = f"(False_ind _ ({never} Zero))"
+        proof = self.needed(theorem, unused, context)
+        implication = f"{context.term(vanishes)} -> {context.term(unused)}"
+        self.have(implication, f"intros Zero; exact {proof}")
 
     def instance(self, theorem: Theorem, statement: Statement, values: Mapping[str, str]) -> str:
         """Put an instance of a theorem in the context, and give its label.
@@ -218,6 +282,30 @@ class ClaimScript(ABC):
         proof = ["Proof.", *(filled([tactic]) for tactic in self.tactics), "Qed."]
         claim = "\n".join(["\n\n".join(blocks), *proof, "", "Print Assumptions claim.", ""])
         return {"Steps": "\n\n".join([HEADER, *steps]) + "\n", "Claim": claim}
+
+
+def _poles(node: Node) -> Iterator[tuple[Formula, Formula]]:
+    """For each term c*ln(a/b) that may be infinite, the equations b = 0 and c = 0."""
+    match node:
+        case Call("+", parts):
+            yield from (pole for part in parts for pole in _poles(part))
+        case Call("/", (part, _)):
+            yield from _poles(part)
+        case Call("*", (Number(factor), Call("+" | "*" | "/") as part)) if factor > 0:
+            yield from _poles(part)
+        case _:
+            for divisor, count in domains.poles(node):
+                yield Formula(call("=", divisor, ZERO)), Formula(call("=", count, ZERO))
+
+
+def _never_negative(node: Node) -> bool:
+    """Whether the tactic `nonneg` shows it: a count, or sums and means of squares and sizes."""
+    match node:
+        case Name("leader_changes") | Call("abs") | Call("^", (_, Number(2))):
+            return True
+        case Call("sum" | "avg" | "sum_i" | "+" | "*", parts):
+            return all(map(_never_negative, parts))
+    return False
 
 
 def _bound(binders: str) -> list[str]:

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from boundlab.bounds.theorem import CostTheorem, Theorem
+from boundlab.bounds.theorem import CostTheorem, GradientTheorem, Theorem
 from boundlab.core.claim import Claim
 from boundlab.core.setting import Setting
-from boundlab.errors import InternalError
 from boundlab.proving.coq import experts
 from boundlab.proving.coq.algebra import NotExportedError
 from boundlab.proving.coq.claims import ClaimScript
+from boundlab.proving.coq.domains import NotModelledError
 from boundlab.proving.coq.expert_claims import ExpertClaim
+from boundlab.proving.coq.gradient_claims import GradientClaim
 from boundlab.proving.coq.library import write_with_library
 from boundlab.proving.coq.tracking_claims import TrackingClaim
 from boundlab.proving.deduction import checked_theorems
@@ -29,7 +30,7 @@ def write_certificate(
     for theorems, indirect in _plans(proof, checked_theorems(learner, setting)):
         try:
             modules = _script(claim, learner, setting, theorems, indirect).conclude()
-        except (NotExportedError, InternalError) as error:  # the latter: no model covers it
+        except (NotExportedError, NotModelledError) as error:
             reasons.append(error.args[0])
         else:
             return write_with_library(folder, "Claim", modules)
@@ -42,8 +43,8 @@ def _plans(proof: Proof, theorems: Sequence[Theorem]) -> Iterator[tuple[list[The
     Those that the solver used come first. The scalar prover may do better with another.
     """
     used = [x for x in theorems if x.name in (proof.theorem or "").split(" and ")]
-    of_a_tracker = any(isinstance(x, CostTheorem) for x in used or theorems)
-    together = [used] if theorems and len(used) != 1 and not of_a_tracker else []
+    singly = any(isinstance(x, CostTheorem | GradientTheorem) for x in used or theorems)
+    together = [used] if theorems and len(used) != 1 and not singly else []
     for plan in (*together, *([x] for x in sorted(theorems, key=lambda x: x not in used))):
         yield plan, False
         if plan and not isinstance(plan[0], CostTheorem):
@@ -57,6 +58,8 @@ def _script(
     script: ClaimScript
     if theorems and isinstance(theorems[0], CostTheorem):
         script = TrackingClaim(claim, learner, setting)
+    elif theorems and isinstance(theorems[0], GradientTheorem):
+        script = GradientClaim(claim, learner, setting, theorems[0])
     else:
         for theorem in theorems or checked_theorems(learner, setting):
             experts.statement(theorem)  # refuses a learner that this model lacks

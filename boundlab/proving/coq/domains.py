@@ -9,7 +9,7 @@ from functools import reduce
 
 from boundlab.comparators.shifting import FEASIBLE_COUNTS
 from boundlab.core.claim import Claim
-from boundlab.errors import InternalError
+from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
 from boundlab.formulas.symbols import SYMBOLS, of_kind
 from boundlab.formulas.tree import Call, Name, Node, Number
@@ -29,6 +29,10 @@ _CLOSED = frozenset(
 # The point of proofs/Witness.v. A parameter that a claim does not set is 1/2 there.
 _WITNESS_COUNTS = {"n": "2", "T": "3", "k": "1", "m": "2", "t1": "2", "t2": "3"}
 _WITNESS_PARAMETER = "(1 / 2)"
+
+
+class NotModelledError(BoundlabError):
+    """The models in proofs/ cannot say all that a theorem or a claim says."""
 
 
 def ranges(names: Iterable[str]) -> list[Node]:
@@ -115,12 +119,12 @@ def witness(claim: Claim, variables: Sequence[str]) -> list[str]:
 def require(modelled: bool, what: str) -> None:
     """Refuse to write a statement that would not say all that its theorem says."""
     if not modelled:
-        raise InternalError(f"The Coq models do not cover {what}.")
+        raise NotModelledError(f"The Coq models do not cover {what}.")
 
 
 def only(values: Iterable[str], what: str) -> str:
     """The one value in `values`. If they differ, no single statement covers all the settings."""
     distinct = set(values)
     if len(distinct) != 1:
-        raise InternalError(f"One Coq statement cannot cover {what}: {sorted(distinct)}.")
+        raise NotModelledError(f"One Coq statement cannot cover {what}: {sorted(distinct)}.")
     return distinct.pop()

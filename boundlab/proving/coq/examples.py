@@ -51,6 +51,7 @@ _GAMES = {
 _SHARES = ([0.25, 0.75], [0.125, 0.25, 0.625], [0.25] * 4)
 _PATH = (0, 1, 0)
 _PRIOR, _MIXTURE = (1, 2, 5), (0.5, 0.375, 0.125)
+_POOL = (_MIXTURE, (0.125, 0.125, 0.75))  # which _PATH runs through
 _EXPERT, _FIRST = 1, 2  # the expert that is compared with, and the first trial of its interval
 _QUANTILE = Fraction(7, 8)
 _SUMS = (
@@ -62,6 +63,12 @@ _SUMS = (
 )
 _SPREAD, _VARIATION = "sum((max_i(grad) - min_i(grad))^2)", "sum(sum_i((grad - sum_i(grad)/n)^2))"
 _RANGES = {LINEAR.name: (-np.inf, np.inf), "portfolio": (0.5, 2.0)}
+_MEMBERS = {
+    "path": {"e": "own_path"},
+    "mixture": {"u": "own_mixture"},
+    "mixture-path": {"us": "fun t => own_pool (own_path t)"},
+    "mixture-pool": {"e": "own_path", "pool": "own_pool"},
+}
 _VALUES = {"eta": "3/4", "beta": "3/8", "alpha": "1/4", "gamma": "3/2", "theta": "3/8", "m": "2"}
 
 
@@ -151,10 +158,18 @@ EXAMPLES = (
     Example("eg", "relatives", "portfolio", "average", "mix", "mixture", ("best", "KL", _SPREAD)),
     Example("eg", "inside", "hellinger", "average", against="mixture"),
     Example("ogd", "signed", "linear", "draw", against="mixture", shows=("best", _VARIATION)),
-    Example("ogd", "corner", "absolute", "average", against="path"),
+    Example("ogd", "corner", "absolute", "average", against="path", shows=("best",)),
     Example("ogd", "corner", "pinball", "average", against="path"),
-    Example("fixed-share-eg", "inside", "log", "average", against="path", shows=("best", _SPREAD)),
-    Example("uniform-past-eg", "inside", "entropic", "average", against="path"),
+    Example(
+        "fixed-share-eg",
+        "inside",
+        "log",
+        "average",
+        "mix",
+        "mixture-path",
+        ("best", "drift", _SPREAD),
+    ),
+    Example("uniform-past-eg", "inside", "entropic", "average", "mix", "mixture-pool", ("best",)),
 )
 
 
@@ -172,6 +187,7 @@ def inputs() -> list[str]:
         "own_path": f"fun t => nth t {listed(map(str, _PATH))}%nat O",
         "own_prior": f"row {_decimals(np.divide(_PRIOR, sum(_PRIOR)))}",
         "own_mixture": f"row {_decimals(_MIXTURE)}",
+        "own_pool": _table(_POOL),
     }
     for name, rows in _GAMES.items():
         definitions[f"{name}_x"] = _table(np.nan_to_num(rows[:, :-1]))
@@ -227,7 +243,7 @@ def _on_gradients(example: Example) -> tuple[dict[str, str], dict[str, str]]:
     given |= {"C": gradients.convex_loss(example.loss), "n": f"{example.sequence.n}%nat"}
     given |= {"x": f"{example.game}_x", "y": f"{example.game}_y"}
     given |= {name: rational(value) for name, value in example.values.items()}
-    given |= {"u": "own_mixture"} if example.against == "mixture" else {"e": "own_path"}
+    given |= _MEMBERS[str(example.against)]
     given |= {"prior": "own_prior"} if words.has_prior else {}
     terms = {x: words.meanings.get(x) or words.term(Formula.of(x).tree) for x in example.measured}
     return given | {name: words.meanings[name] for name in ("p", "g")}, terms
@@ -270,7 +286,9 @@ def _candidates(example: Example, run: PlayedGame) -> Candidates:
     prefixes = np.arange(1, T + 1)
     if example.against in (None, "path"):
         return Path().follow(run, Partition.along(run.losses, np.resize(_PATH, T)), prefixes)
-    choice = np.array(_MIXTURE if example.against == "mixture" else _EXPERT)
+    sequence = np.take(_POOL, _PATH, axis=0)
+    choices = {"mixture": _MIXTURE, "mixture-path": sequence, "mixture-pool": sequence}
+    choice = np.array(choices.get(example.against, _EXPERT))
     return comparator.follow(run, comparator.chosen(run, {"t1": _FIRST}, choice), prefixes)
 
 

@@ -1,6 +1,6 @@
 """A claim about a voter or a Hedge, in the terms of proofs/Experts/Model.v."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -12,7 +12,7 @@ from boundlab.core.setting import Setting
 from boundlab.formulas import Formula
 from boundlab.formulas.parameters import domain_of
 from boundlab.formulas.symbols import SYMBOLS
-from boundlab.formulas.tree import OPERATORS, Call, Name, Node, Number, rewritten
+from boundlab.formulas.tree import Name, Node
 from boundlab.learners import LEARNERS
 from boundlab.proving.coq import experts
 from boundlab.proving.coq.algebra import NotExportedError
@@ -52,20 +52,8 @@ class ExpertClaim(ClaimScript):
         self._state()
         self._know_the_totals()
 
-    def scalar(self, formula: Formula, more: Mapping[str, Formula] | None = None) -> Formula:
-        return super().scalar(self._flat(formula), more)
-
-    def written(self, formula: Formula) -> str:
-        return super().written(self._flat(formula))
-
-    def _flat(self, formula: Formula) -> Formula:
-        """The formula with a symbol for each sum."""
-
-        def symbol(node: Node) -> Node | None:
-            is_sum = isinstance(node, Call) and node.head in OPERATORS
-            return self.context.variable(node, self.words.term(node)) if is_sum else None
-
-        return Formula(rewritten(formula.tree, symbol))
+    def sum_term(self, node: Node) -> str:
+        return self.words.term(node)
 
     def _require_a_model(self) -> None:
         setting, claim = self.setting, self.claim
@@ -87,7 +75,7 @@ class ExpertClaim(ClaimScript):
         ranges = self.parameters({*self.claim.symbols, *LEARNERS[self.learner].parameters})
         meanings = {"l": "", **words.meanings}
         if setting.function.has_outcomes:
-            self.let({"L": constructor(setting.loss).replace("tau", self._tau)})
+            self.let({"L": constructor(setting.loss).replace("tau", self.tau)})
             self.forall("x y")
             binary = ["binary_outcomes T y"] if setting.binary_outcomes else []
             self.suppose(["game L n T x y", *binary])
@@ -115,8 +103,8 @@ class ExpertClaim(ClaimScript):
             meanings = {"rate": "", **meanings} | {"rate": self._rate}
         self.let(meanings)
         known = {"n", "T", *meanings, *words.parameters, *self.settings, "prior"}
-        unknown = self._flat(self.claim.formula).symbols.union(
-            *(self._flat(x).symbols for x in self.assumptions)
+        unknown = self.flat(self.claim.formula).symbols.union(
+            *(self.flat(x).symbols for x in self.assumptions)
         )
         require(unknown & SYMBOLS.keys() <= known, f"the symbols of {self.claim.formula}")
         self.assume([*domain_of("n"), *domain_of("T"), *ranges, *self.assumptions])
@@ -132,7 +120,7 @@ class ExpertClaim(ClaimScript):
         return self.context.assuming(parsed("t >= 1"), "(Claims.trial_number t)")
 
     def _know_the_totals(self) -> None:
-        words, setting, context = self.words, self.setting, self.context
+        words, setting = self.words, self.setting
         self.have("(0 < n)%nat", f"apply {_RECORDS}.at_least_one; assumption")
         expert = "i" if words.has_expert else "(leader n l T)"
         if not self.own.has_expert:
@@ -145,19 +133,11 @@ class ExpertClaim(ClaimScript):
             self.have("forall t i, 0 <= l t i <= 1", f"{_TOTALS}.in_table")
         if setting.loss in BOUNDED_LOSSES or self.is_unit_table:
             self._know_bounded_totals(expert)
-        for name, meaning in self._statistics():
-            if _never_negative(meaning):
-                fact = compared(parsed("0"), name)
-                context.facts[fact] = self.have(context.term(fact), f"{_TOTALS}.nonneg")
-
-    def _statistics(self) -> Iterator[tuple[Formula, Node]]:
-        """Each statistic and each sum in the claim, with what it stands for."""
-        for name in sorted(self.claim.formula.symbols & self.words.meanings.keys()):
+        for name in sorted(self.claim.formula.symbols & words.meanings.keys()):
             symbol = SYMBOLS.get(name)
             meaning = symbol.stands_for if isinstance(symbol, Abbreviation) else name
-            yield parsed(name), Formula.of(meaning).tree
-        for each in self.claim.formula.sums.values():
-            yield self._flat(each), each.tree
+            self.know_sign(parsed(name), Formula.of(meaning).tree)
+        self.know_signs([self.claim.formula])
 
     def _know_bounded_totals(self, expert: str) -> None:
         words, setting, context = self.words, self.setting, self.context
@@ -213,12 +193,8 @@ class ExpertClaim(ClaimScript):
             require(loss in theorem.losses, f"the step from {theorem.name} to {loss} loss")
             named = {}
         if "pinball" in theorem.losses:
-            self.have(f"0 < {self._tau} < 1", "lra")
-        return named | {"tau": self._tau}
-
-    @property
-    def _tau(self) -> str:
-        return rational(self.setting.tau or Fraction(1, 2))
+            self.have(f"0 < {self.tau} < 1", "lra")
+        return named | {"tau": self.tau}
 
     def _met(
         self, theorem: Theorem, values: dict[str, Formula]
@@ -268,16 +244,6 @@ class ExpertClaim(ClaimScript):
             total = compared(parsed("rate_sum"), parsed("2*sqrt(T)") * first)
             tactic = f"apply {_TOTALS}.root_rates; [assumption.. | intros t; exact {slow}]"
             self.context.facts[total] = self.have(self.context.term(total), tactic)
-
-
-def _never_negative(node: Node) -> bool:
-    """Whether the tactic `nonneg` shows it: a count, or sums and means of squares and sizes."""
-    match node:
-        case Name("leader_changes") | Call("abs") | Call("^", (_, Number(2))):
-            return True
-        case Call("sum" | "avg" | "sum_i" | "+" | "*", parts):
-            return all(map(_never_negative, parts))
-    return False
 
 
 def _confined(ends: Sequence[Fraction | float], *, everywhere: bool = False) -> list[str]:

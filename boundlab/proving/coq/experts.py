@@ -75,7 +75,7 @@ _FREE_RATE = Variable(
 )
 PRIOR = Variable("(prior : vector)", ["(uniform 2)"], ["positive_prior n prior"])
 MIXTURE = Variable("(u : vector)", ["(uniform 2)"], ["distribution n u"])
-_EXPERT = Variable("(i : nat)", ["O"], ["(i < n)%nat"])
+EXPERT = Variable("(i : nat)", ["O"], ["(i < n)%nat"])
 
 
 @dataclass(frozen=True)
@@ -237,7 +237,7 @@ def _variables(theorem: Theorem, words: Vocabulary) -> Iterator[Variable]:
     if words.has_mixture:
         yield MIXTURE
     if words.has_expert:
-        yield _EXPERT
+        yield EXPERT
 
 
 def _is_rate(variable: Variable) -> bool:

@@ -12,7 +12,7 @@ from boundlab.core.setting import UNIT
 from boundlab.formulas.tree import GRADIENT, Name, Node, walk
 from boundlab.proving.coq import domains
 from boundlab.proving.coq.domains import Statement, Variable, constructor, only, require, witness
-from boundlab.proving.coq.experts import MIXTURE, PRIOR, QUANTILE
+from boundlab.proving.coq.experts import EXPERT, MIXTURE, PRIOR, QUANTILE
 from boundlab.proving.coq.sums import Scope
 from boundlab.proving.coq.syntax import given, lets, listed, proposition, rational
 
@@ -23,13 +23,34 @@ LEARNERS = {
     "uniform-past-eg": "tracking (UniformPast Mix alpha) n eta",
 }
 
-_ALONG_A_PATH = "sum T (fun t => charge C (y t) (x t (e t)))"
-_BEST = {
-    "mixture": "mixture_loss C n T (fun _ => u) x y",
-    "path": _ALONG_A_PATH,
-    "pool": _ALONG_A_PATH,
+
+@dataclass(frozen=True)
+class Rival:
+    """A comparator in Coq: what a statement quantifies over, and the mixture of each trial."""
+
+    variable: Variable
+    sequence: str
+
+
+_PATH = Rival(
+    Variable("(e : nat -> nat)", ["shifting"], ["path n T k m e"]), "(fun t => only (e t))"
+)
+_EVEN = "(fun _ => uniform 2)"
+RIVALS = {
+    "expert": Rival(EXPERT, "(fun _ => only i)"),
+    "path": _PATH,
+    "pool": _PATH,
+    "mixture": Rival(MIXTURE, "(fun _ => u)"),
+    "mixture-path": Rival(Variable("(us : nat -> vector)", [_EVEN], ["mixtures n T us"]), "us"),
+    "mixture-pool": Rival(
+        Variable(
+            "(N : nat) (e : nat -> nat) (pool : nat -> vector)",
+            ["2%nat", "shifting", _EVEN],
+            ["path N T k m e", "mixtures n N pool"],
+        ),
+        "(fun t => pool (e t))",
+    ),
 }
-_PATH = Variable("(e : nat -> nat)", ["shifting"], ["path n T k m e"])
 
 
 def convex_loss(name: str) -> str:
@@ -49,7 +70,13 @@ class Vocabulary:
 
     @property
     def has_prior(self) -> bool:
-        return "KL" in self.claim.symbols
+        return not self.claim.symbols.isdisjoint({"KL", "prior"})
+
+    @property
+    def rival(self) -> Rival:
+        name = self.claim.comparator.name
+        require(name in RIVALS, f"the comparator {name}")
+        return RIVALS[name]
 
     @property
     def counts(self) -> tuple[str, ...]:
@@ -63,16 +90,19 @@ class Vocabulary:
     @cached_property
     def meanings(self) -> dict[str, str]:
         """The definitions that the claim's terms rest on, each in terms of those before it."""
-        model, comparator = LEARNERS[self.learner], self.claim.comparator.name
-        require(comparator in _BEST, f"the comparator {comparator}")
+        model, sequence = LEARNERS[self.learner], self.rival.sequence
         require("prior" in model or not self.has_prior, f"a prior for {self.learner}")
         model = model if self.has_prior else model.replace("prior", "(uniform n)")
-        optional = {"regret": "loss - best", "KL": "divergence n u prior"}
+        optional = {
+            "regret": "loss - best",
+            "KL": "divergence n u prior",
+            "drift": f"total_moved n T {sequence}",
+        }
         return {
             "p": f"descent ({model}) C n x y",
             "g": "fun t => gradient C n (p t) (x t) (y t)",
             "loss": "mixture_loss C n T p x y",
-            "best": _BEST[comparator],
+            "best": f"mixture_loss C n T {sequence} x y",
             **{name: text for name, text in optional.items() if name in self.claim.symbols},
         }
 
@@ -122,14 +152,15 @@ def _variables(theorem: GradientTheorem, words: Vocabulary) -> Iterator[Variable
         yield Variable(f"({name} : R)", witness(words.claim, [name]))
     if "pinball" in theorem.losses:
         yield QUANTILE
-    game = ["sloped_game C n T x y", *_ranges(theorem)]
+    game = ["sloped_game C n T x y", *ranges(theorem)]
     yield Variable("x y", ["(fun _ _ => 1 / 2)", "(fun _ => 1 / 2)"], game)
     if words.has_prior:
         yield PRIOR
-    yield _PATH if words.claim.comparator.counts else MIXTURE
+    yield words.rival.variable
 
 
-def _ranges(theorem: GradientTheorem) -> Iterator[str]:
+def ranges(theorem: GradientTheorem) -> Iterator[str]:
+    """Where the advice and the outcomes must lie, if a finite slope is not enough."""
     if theorem.any_range:
         return
     scored = any(LOSSES[name].has_outcomes for name in theorem.losses)

@@ -25,8 +25,8 @@ def module_of(theorem: str) -> str:
     raise NotExportedError(f"{PROOFS} holds no proof of {theorem}.")
 
 
-def write_with_library(folder: Path, last: str, modules: Mapping[str, str]) -> None:
-    """Write the module `last` and all that it requires, from `modules` or else from the library."""
+def _with_library(last: str, modules: Mapping[str, str]) -> dict[str, str]:
+    """The file of the module `last` and all that it requires, from `modules` or the library."""
     texts: dict[str, str] = {}
 
     def add(module: str) -> None:
@@ -37,7 +37,19 @@ def write_with_library(folder: Path, last: str, modules: Mapping[str, str]) -> N
             texts[file] = text
 
     add(last)
-    write_listed(folder, texts, _HEAD, _HEAD)
+    return texts
+
+
+def write_with_library(folder: Path, last: str, modules: Mapping[str, str]) -> None:
+    """Write the module `last` and all that it requires."""
+    write_listed(folder, _with_library(last, modules), _HEAD, _HEAD)
+
+
+def schema_text(schema: str, folder: Path = PROOFS) -> str:
+    """A schema's file in `folder`, with the files that define what its theorems say."""
+    files = (*folder.glob("*.v"), *folder.glob("Rules/*.v"))
+    modules = {path.stem: path.read_text(encoding="utf-8") for path in files}
+    return "".join(_with_library(schema.title(), modules).values())
 
 
 def write_listed(folder: Path, texts: Mapping[str, str], head: str, mark: str) -> None:

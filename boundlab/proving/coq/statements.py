@@ -4,16 +4,15 @@ from collections.abc import Collection, Iterable
 
 from boundlab.bounds.catalogue import THEOREMS
 from boundlab.bounds.theorem import CostTheorem, GradientTheorem, Theorem
-from boundlab.errors import InternalError
 from boundlab.formulas import Formula
 from boundlab.proving.coq import experts, gradients, tracking
-from boundlab.proving.coq.domains import Statement
+from boundlab.proving.coq.domains import NotModelledError, Statement
 from boundlab.proving.coq.syntax import filled, given, identifier, proposition, term
 from boundlab.proving.lemmas import LEMMAS, Lemma
 
 _PROOFS = ("Experts.Theorems", "Tracking.Theorems", "Gradients.Theorems", "SolverLemmas")
 # The theorems behind proofs about rules, by their file in proofs/Rules.
-_SCHEMAS = {
+SCHEMAS = {
     "Additive": ("additive", "first_step", "step_with_debt"),
     "Multiplicative": (
         *("against_expert", "against_mixture", "against_path", "against_still_path"),
@@ -30,7 +29,7 @@ def theorem_statement(theorem: Theorem) -> Statement | None:
         if isinstance(theorem, GradientTheorem):
             return gradients.statement(theorem)
         return experts.statement(theorem)
-    except InternalError:
+    except NotModelledError:
         return None
 
 
@@ -85,7 +84,7 @@ def statements(proved: Collection[str]) -> dict[str, str]:
         ),
         "Check.v": coq_file(
             "Each statement has a proof, and these are the axioms that the proofs use",
-            (*_PROOFS, *(f"Rules.{file}" for file in _SCHEMAS)),
+            (*_PROOFS, *(f"Rules.{file}" for file in SCHEMAS)),
             _check(proved),
         ),
     }
@@ -115,7 +114,7 @@ def _check(proved: Collection[str]) -> list[str]:
         f"{identifier(name)}_proof : {home}Statements.{identifier(name)}_statement,"
         for name, home in homes
     ]
-    entries += [f"@{file}.{name}," for file, names in _SCHEMAS.items() for name in names]
+    entries += [f"@{file}.{name}," for file, names in SCHEMAS.items() for name in names]
     return [f"Definition checked := (\n{filled([*entries, 'tt).'])}", "Print Assumptions checked."]
 
 

@@ -4,8 +4,6 @@ As in the catalogue, it says that if the comparator's loss is finite then so is 
 the inequality holds. The theorem that gives the finite loss is the one that gives the bound.
 """
 
-from collections.abc import Iterator
-
 from boundlab.bounds.theorem import CostTheorem, Theorem
 from boundlab.core.claim import Claim
 from boundlab.core.losses import CLASSICAL_LOSSES
@@ -13,11 +11,10 @@ from boundlab.core.setting import Setting
 from boundlab.formulas import Formula
 from boundlab.formulas.parameters import domain_of
 from boundlab.formulas.symbols import SYMBOLS
-from boundlab.formulas.tree import ZERO, Call, Node, Number, call
 from boundlab.proving.coq import domains, tracking
 from boundlab.proving.coq.claims import ClaimScript
 from boundlab.proving.coq.domains import constructor, require
-from boundlab.proving.facts import compared, domain, parsed
+from boundlab.proving.facts import domain, parsed
 
 _TOTALS = "Tracking.Totals"
 
@@ -61,10 +58,7 @@ class TrackingClaim(ClaimScript):
             self.suppose(["scheme shares", "scheme_finite shares T e"])
             self.context.terms["scheme_cost"] = tracking.SCHEME_COST
         self.assume([*ranges, *(x for x in self.assumptions if x not in self.of_the_loss)])
-        poles = dict.fromkeys(_poles(self.claim.formula.ordered[1].tree))
-        labels = self.suppose(f"({self.written(x)} -> {self.written(y)})" for x, y in poles)
-        pairs = zip(poles, labels, strict=True)
-        self.poles = [(self.scalar(x), self.scalar(y), label) for (x, y), label in pairs]
+        self.suppose_finite()
 
     def _know_the_totals(self) -> None:
         for relation in domain(frozenset(self.versus.counts)):
@@ -97,8 +91,7 @@ class TrackingClaim(ClaimScript):
             self.tactics.append(f"destruct ({still}); [assumption .. | exact {proof} |].")
         relations = [*domain_of("eta"), *self.hypotheses(theorem)]
         self.tactics += [*self.meeting(theorem, (self.scalar(x, values) for x in relations))]
-        for pole in _poles(theorem.cost.tree):
-            self._avoid(theorem, *(self.scalar(x, values) for x in pole))
+        self.avoid_poles(theorem, theorem.cost.tree, values)
         label = self.instance(theorem, statement, counts)
         self.tactics.append(f"Claims.discharge {label}.")
         self._open(label)
@@ -112,17 +105,6 @@ class TrackingClaim(ClaimScript):
             proof = self.have(self.context.term(plain), f"clear - {proof}; lra")
         self.add_bound(plain, proof)
 
-    def _avoid(self, theorem: Theorem, vanishes: Formula, unused: Formula) -> None:
-        """Show that where a divisor in the theorem's cost is zero, so is the term's factor."""
-        context = self.context.assuming(vanishes, "Zero")
-        context.facts |= {y: f"({label} Zero)" for x, y, label in self.poles if x == vanishes}
-        apart = compared(*vanishes.sides, "!=")
-        if unused not in context.facts and (never := self.context.proof(apart)):
-            context.facts[unused] = f"(False_ind _ ({never} Zero))"
-        proof = self.needed(theorem, unused, context)
-        implication = f"{context.term(vanishes)} -> {context.term(unused)}"
-        self.have(implication, f"intros Zero; exact {proof}")
-
     def _open(self, label: str) -> None:
         """Take the learner's loss from a theorem's conclusion, and leave the bound in `label`."""
         self.lines.append([f"exists loss, {self.versus.loss} = Finite loss /\\"])
@@ -130,17 +112,3 @@ class TrackingClaim(ClaimScript):
         self.tactics.append("exists loss. split; [exact Played |].")
         self.let({"regret": "loss - best"})  # the scope of a let also takes in the assumptions
         self.assume(self.of_the_loss)
-
-
-def _poles(node: Node) -> Iterator[tuple[Formula, Formula]]:
-    """For each term c*ln(a/b) that may be infinite, the equations b = 0 and c = 0."""
-    match node:
-        case Call("+", parts):
-            yield from (pole for part in parts for pole in _poles(part))
-        case Call("/", (part, _)):
-            yield from _poles(part)
-        case Call("*", (Number(factor), Call("+" | "*" | "/") as part)) if factor > 0:
-            yield from _poles(part)
-        case _:
-            for divisor, count in domains.poles(node):
-                yield Formula(call("=", divisor, ZERO)), Formula(call("=", count, ZERO))
