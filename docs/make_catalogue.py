@@ -1,7 +1,9 @@
 """Write catalogue.md from the catalogue: python docs/make_catalogue.py"""
 
 from collections.abc import Iterable
+from itertools import starmap
 from pathlib import Path
+from typing import Any
 
 from boundlab.bounds.catalogue import ERRATA, THEOREMS
 from boundlab.bounds.sources import WORKS, abridged
@@ -9,6 +11,7 @@ from boundlab.bounds.theorem import CostTheorem, GradientTheorem, Theorem
 from boundlab.core.mixability import ABSOLUTE_INVERSE_C, MIXABLE_ETA
 from boundlab.core.setting import UNIT
 from boundlab.formulas import Formula
+from boundlab.learners.rules.files import built_in_rules
 from boundlab.proving.kernel import has_proof
 
 
@@ -30,6 +33,13 @@ def row(theorem: Theorem) -> list[str]:
     statement, where = Formula.of(theorem.statement), ", ".join(f"`{text}`" for text in given)
     cited = "" if theorem.false or has_proof(theorem) else " (cited, not machine-checked)"
     return [f"`{theorem.name}`", f"`{statement}`", where, abridged(theorem.source) + cited]
+
+
+def rule_row(name: str, rule: dict[str, Any]) -> list[str]:
+    kinds = ("params", "own", "inputs", "hints")
+    given = [f"{x} in {ends}" for kind in kinds for x, ends in rule.get(kind, {}).items()]
+    given += [f"{x} = {value}" for x, value in rule.get("let", {}).items()]
+    return [f"`{name}`", f"`{rule['claim']}`", ", ".join(f"`{x}`" for x in given), rule["source"]]
 
 
 def page() -> str:
@@ -72,6 +82,13 @@ One that names no loss holds for every convex loss, in any range where its slope
 [finite](learners.md#gradients).
 
 {table("theorem | claim | where | source", map(row, descents))}
+
+## Rules
+
+Each claim is [proved from its rule's formulas](rule-proofs.md) when it is checked, and has
+the rule's name.
+
+{table("rule | claim | where | source", starmap(rule_row, built_in_rules().items()))}
 
 ## Errata
 

@@ -1,10 +1,12 @@
-"""The whole catalogue as requests: theorems should hold, and errata should be refuted."""
+"""The whole catalogue as requests: theorems and rules should hold, and errata should fail."""
 
 from typing import Any
 
 from boundlab.bounds.catalogue import CATALOGUE
 from boundlab.checking.request import Request
 from boundlab.learners import LEARNERS
+from boundlab.learners.rules.files import built_in_rules
+from boundlab.results.result import Result
 
 
 def linear_past(t: int, q: int) -> float:
@@ -13,8 +15,8 @@ def linear_past(t: int, q: int) -> float:
 
 
 def catalogue_requests(**options: Any) -> list[Request]:
-    """One request for each entry, in order. `options` are fields of `Request`, such as `seed`."""
-    return [
+    """One request for each entry, errata last. `options` are fields of `Request`, such as `seed`."""
+    theorems = [
         Request(
             learner=theorem.learner,
             claim=name,
@@ -24,3 +26,10 @@ def catalogue_requests(**options: Any) -> list[Request]:
         )
         for name, theorem in CATALOGUE.items()
     ]
+    rules = [Request(learner=name, claim=name, **options) for name in built_in_rules()]
+    return sorted([*theorems, *rules], key=lambda request: bool(request.expect))
+
+
+def entry_of(result: Result) -> str | None:
+    """The name of the theorem, or of the built-in rule, that a result is about."""
+    return result.theorem or (result.learner if result.learner in built_in_rules() else None)

@@ -168,7 +168,7 @@ class Check:
     def _certified(self, result: Result, folder: Path) -> str:
         if result.verdict != "proved":
             return "There is no certificate, since there is no proof."
-        write_certificate(self.problem, folder)
+        write_certificate(self.attempt, folder)
         return f"The certificate is in {folder}."
 
     def _base_2_note(self) -> list[str]:

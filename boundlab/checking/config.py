@@ -15,7 +15,6 @@ from boundlab.checking.outcomes import error_result
 from boundlab.checking.request import Request, errors_at
 from boundlab.errors import BoundlabError, unknown
 from boundlab.isolation.watcher import DEFAULT_TIMEOUT
-from boundlab.learners.rules.files import built_in_rules
 from boundlab.problem.question import assignments
 from boundlab.results.result import Result
 from boundlab.results.store import DEFAULT_STORE
@@ -89,9 +88,6 @@ def configured_requests(folder: Path, overrides: Mapping[str, Any]) -> list[Requ
         options = {k: v for k, v in {**defaults, **overrides}.items() if k in _FOR_THE_CATALOGUE}
         store, place = root / DEFAULT_STORE, f"{shown}, the catalogue"
         requests += catalogue_requests(**options, store=store, place=place)
-        requests += (
-            Request(learner=x, **options, store=store, place=place) for x in built_in_rules()
-        )
     return requests
 
 

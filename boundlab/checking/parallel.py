@@ -270,7 +270,7 @@ def _play(parcel: bytes, shard: int) -> bytes:
         with one_at_a_time():
             check = _opened(parcel)
         with one_at_a_time(check.request.seconds):
-            return pickle.dumps((check.attempt, check.search(shard)))
+            return pickle.dumps((check.attempt._replace(export=None), check.search(shard)))
     except BoundlabError as error:
         return pickle.dumps((Attempt(), BoundlabError(str(error))))
     except Exception:

@@ -1,9 +1,10 @@
 """Looking for a proof of a problem: from the catalogue's theorems, or from a rule's formulas."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,11 +26,15 @@ _DENOMINATORS = (1, 2, 3, 4, 8, 10, 100)
 
 
 class Attempt(NamedTuple):
-    """A proof; or else where to look for a counterexample, and a note on what stood in the way."""
+    """A proof; or else where to look for a counterexample, and a note on what stood in the way.
+
+    `export` writes the proof as a Coq project. It stays in the process that found the proof.
+    """
 
     proof: ProofRecord | None = None
     hints: Sequence[Target] = ()
     note: str | None = None
+    export: Callable[[Path], None] | None = None
 
 
 def attempt(problem: Problem) -> Attempt:
@@ -40,10 +45,17 @@ def attempt(problem: Problem) -> Attempt:
         return Attempt()
     from boundlab.proving.implication import implied
 
-    found = implied(problem.claim, problem.learner.name, problem.setting)
-    if (proof := found.proof) is None:
+    stated = problem.claim, problem.learner.name, problem.setting
+    if (proof := (found := implied(*stated)).proof) is None:
         return Attempt(hints=found.hints)
-    return Attempt(ProofRecord(theorem=proof.theorem, solver=proof.solver), found.hints)
+
+    def export(folder: Path) -> None:
+        from boundlab.proving.coq import consequence
+
+        consequence.write_certificate(proof, *stated, folder)
+
+    record = ProofRecord(theorem=proof.theorem, solver=proof.solver)
+    return Attempt(record, found.hints, export=export)
 
 
 def least_proved(
@@ -64,23 +76,11 @@ def least_proved(
     return found and (found[0], ProofRecord(theorem=found[1].theorem, solver=found[1].solver))
 
 
-def write_certificate(problem: Problem, folder: Path) -> None:
-    """Write the proof of a problem that is proved, as a Coq project."""
-    from boundlab.proving.coq import consequence
-    from boundlab.proving.implication import implied
-    from boundlab.proving.rules import certificate
-    from boundlab.proving.rules.proof import RuleProof
-
+def write_certificate(proved: Attempt, folder: Path) -> None:
+    """Write a proof that was found in this process as a Coq project."""
+    assert proved.export is not None
     try:
-        if isinstance(problem.learner, Rule):
-            found = _by_a_schema(problem, problem.learner)
-            assert isinstance(found, RuleProof)
-            certificate.write_certificate(found, folder)
-        else:
-            stated = problem.claim, problem.learner.name, problem.setting
-            proof = implied(*stated).proof
-            assert proof is not None
-            consequence.write_certificate(proof, *stated, folder)
+        proved.export(folder)
     except BoundlabError as error:
         raise type(error)(f"The claim is proved, but has no certificate. {error}") from None
 
@@ -90,7 +90,8 @@ def _for_a_rule(problem: Problem, rule: Rule) -> Attempt:
 
     if isinstance(found := _by_a_schema(problem, rule), RuleProof):
         steps = [*map(_in_turn, found.steps)]
-        return Attempt(ProofRecord(theorem=None, solver=True, schema=found.schema, steps=steps))
+        record = ProofRecord(theorem=None, solver=True, schema=found.schema, steps=steps)
+        return Attempt(record, export=partial(_export_rule_proof, found))
     note = f"No proof was found. {found.reason}"
     note += f" The step is {found.obligation}." if found.obligation else ""
     if not found.point:
@@ -99,6 +100,12 @@ def _for_a_rule(problem: Problem, rule: Rule) -> Attempt:
     values = ", ".join(f"{name} = {value:.6g}" for name, value in point.items())
     note += f" It fails at {values}, which does not by itself make the claim false."
     return Attempt(hints=[{**point, "n": 2, "T": T} for T in (4, 100)], note=note)
+
+
+def _export_rule_proof(proof: "RuleProof", folder: Path) -> None:
+    from boundlab.proving.rules import certificate
+
+    certificate.write_certificate(proof, folder)
 
 
 def _in_turn(step: "Step") -> list[str]:

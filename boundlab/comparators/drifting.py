@@ -63,6 +63,7 @@ DRIFT = _Drift(
     meaning="the total weight that the comparator moves between experts, 1 for a whole shift",
     latex=r"\mathrm{drift}",
     domain=("drift >= 0",),
+    edges=(0,),  # on one trial it has no other value
     personal=True,
     finite="always",
 )
@@ -97,7 +98,8 @@ class _MixtureSequences(Comparator):
         whole = excess.sum(axis=0).min(axis=-1, keepdims=True) + 1e-9  # all that shifts can save
         prices = [2 * whole, whole / 4, whole / 32, *([price] if price else [])]
         paths = penalised_paths(np.stack([excess / each for each in prices], axis=1), 1)
-        still, in_part = shortlist.along(paths[:, 0]), price is None and not self.counts
+        still = shortlist.along(paths[:, 0])
+        in_part = price is None and DRIFT.name in query.claim.symbols
         for number, path in enumerate(paths.swapaxes(0, 1)):
             weights = shortlist.along(path)
             yield self._followed(shortlist.objective, weights, path, query.prefixes)

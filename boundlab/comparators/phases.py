@@ -50,7 +50,8 @@ class Phases:
 def rounded(weights: Array) -> Floats:
     """Nearby mixtures whose weights sum to exactly 1."""
     totals = np.nan_to_num(weights).clip(0).cumsum(axis=-1)
-    return np.diff((totals / totals[..., -1:] / _GRAIN).round() * _GRAIN, axis=-1, prepend=0)
+    grains = (totals / totals[..., -1:] / _GRAIN).round()
+    return np.asarray(np.diff(grains, axis=-1, prepend=0) * _GRAIN)
 
 
 def drift_along(weights: Floats) -> Floats:
@@ -88,7 +89,7 @@ class Shortlist:
         weights = (paths[..., None] == np.arange(n)).astype(float)
         for number, mixture in enumerate(self.fitted, n):
             weights = np.where(paths[..., None] == number, mixture, weights)
-        return weights
+        return np.asarray(weights)
 
 
 def fitted_phases(objective: Objective, partition: Callable[[Floats], Indices]) -> Floats:

@@ -34,6 +34,7 @@ def certify(problem: Problem, finding: Finding) -> Finding | None:
             except Undecided:
                 continue
             met = [assumption.decide(values) for assumption in problem.claim.conditions]
+            met += [bool(values[name] == finding.point[name]) for name in problem.fixed_counts]
             if False in met or float(values["best"]) == np.inf:
                 return None
             if all(met):

@@ -154,7 +154,9 @@ class _Domain:
         return self.space.problem
 
     def hole(self) -> _Hole | None:
-        problem, stand_ins = self.problem, dict.fromkeys(self.problem.statistics, 1)
+        problem = self.problem
+        stand_ins = dict.fromkeys(problem.statistics, 1)
+        stand_ins |= {x.name: int(x.edges[0]) for x in problem.comparator.quantities if x.edges}
         for point in self._suspects():
             values = {**point, **stand_ins, "loss": point["best"]}
             hole = _hole_in_parameters(problem, values)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from boundlab.bounds.catalogue import CATALOGUE, ERRATA, theorems_of
+from boundlab.bounds.catalogue import CATALOGUE, theorems_of
 from boundlab.bounds.theorem import CostTheorem, Theorem
 from boundlab.bounds.tuning import Minimum
 from boundlab.checking.bound_value import BoundValue
@@ -30,11 +30,13 @@ def _inequality(theorem: Theorem) -> str:
 def listing() -> str:
     learners = [(learner.name, learner.summary) for learner in LEARNERS.values()]
     rules = [(name, table["summary"]) for name, table in built_in_rules().items()]
-    theorems = [(t.name, t.title) for t in CATALOGUE.values() if not t.false]
-    errata = [(t.name, t.title) for t in ERRATA.values()]
+    theorems, errata = (
+        [(entry["name"], entry["title"]) for entry in listing_data() if entry["false"] == false]
+        for false in (False, True)
+    )
     groups = {
         "Learners": learners,
-        "Learners that are rules, each with its own claim": rules,
+        "Learners that are rules": rules,
         "Theorems": theorems,
         "Errata, which are false": errata,
     }
@@ -44,16 +46,11 @@ def listing() -> str:
 
 
 def listing_data() -> list[dict[str, Any]]:
-    return [
-        {
-            "name": t.name,
-            "learner": t.learner,
-            "title": t.title,
-            "statement": _inequality(t),
-            "false": t.false,
-        }
-        for t in CATALOGUE.values()
-    ]
+    """The theorems, the errata, and each built-in rule's claim, which stands for its title too."""
+    entries = [(t.name, t.learner, t.title, _inequality(t), t.false) for t in CATALOGUE.values()]
+    entries += [(x, x, rule["claim"], rule["claim"], False) for x, rule in built_in_rules().items()]
+    keys = ("name", "learner", "title", "statement", "false")
+    return [dict(zip(keys, entry, strict=True)) for entry in entries]
 
 
 def showing(shown: BoundValue) -> str:

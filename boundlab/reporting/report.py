@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from boundlab.checking.catalogue import entry_of
 from boundlab.errors import BoundlabError
 from boundlab.files import write_atomically
 from boundlab.reporting import wording
@@ -60,7 +61,7 @@ def by_section_name(results: Sequence[Result]) -> dict[str, Result]:
     """The results, each under a unique name for its section and its files."""
     named: dict[str, Result] = {}
     for place, result in enumerate(results, 1):
-        name = slug(result.theorem or f"claim-{place}")
+        name = slug(entry_of(result) or f"claim-{place}")
         named[f"{name}-{place}" if name in named else name] = result
     return named
 

@@ -3,7 +3,9 @@
 import json
 import math
 import shutil
+import tomllib
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,8 @@ import pytest
 
 import boundlab
 from boundlab import BoundlabError, Rule
-from boundlab.learners.rules.files import built_in_rules
+from boundlab.learners.rules.files import built_in_rules, read_rule, rules_in
+from boundlab.proving.rules import prover
 from tests.needs import ROOT
 
 EXAMPLES = ROOT / "examples" / "rules.toml"
@@ -239,3 +242,18 @@ def test_a_built_in_rules_name_stands_for_its_claim():
     assert boundlab.check("follow-the-leader", "ml-poly").verdict == "refuted"
     with pytest.raises(BoundlabError, match="needs the hint m"):
         boundlab.check("hedge", "optimistic-hedge")
+
+
+def test_a_certificate_is_written_from_the_proof_that_was_found(monkeypatch, tmp_path):
+    monkeypatch.setattr(prover, "prove_rule", search := Mock(wraps=prover.prove_rule))
+    boundlab.check("boa", budget=50, certificate=tmp_path)
+    assert (tmp_path / "Rule.v").exists() and search.call_count == 1
+
+
+def test_a_file_is_parsed_once_and_again_when_it_changes(monkeypatch, tmp_path):
+    monkeypatch.setattr(tomllib, "loads", parse := Mock(wraps=tomllib.loads))
+    for weight in ("17", "18"):
+        (tmp_path / "two.toml").write_text("".join(f'[{x}]\nweight = "{weight}"\n' for x in "ab"))
+        rules = [read_rule(source, tmp_path) for source in rules_in("two.toml", tmp_path)]
+        assert [rule.table["weight"] for rule in rules] == [weight] * 2
+    assert parse.call_count == 2

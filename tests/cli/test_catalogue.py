@@ -5,6 +5,7 @@ import pytest
 
 from boundlab.bounds.catalogue import CATALOGUE
 from boundlab.learners import LEARNERS
+from boundlab.learners.rules.files import built_in_rules
 
 
 def sets(**values):
@@ -21,6 +22,13 @@ def test_list_names_every_learner_and_theorem(cli):
     code, out, _ = cli("list")
     assert code == 0
     assert {*LEARNERS, *CATALOGUE} <= set(out.split())
+
+
+def test_a_rules_claim_is_listed_with_the_theorems(cli):
+    entries = {x["name"]: x["statement"] for x in json.loads(cli("list", "--json")[1])["results"]}
+    theorems = " ".join(cli("list")[1].partition("Theorems")[2].partition("Errata")[0].split())
+    for name, table in built_in_rules().items():
+        assert entries[name] == table["claim"] and f"{name} {table['claim']}" in theorems
 
 
 def test_every_entry_can_be_shown(cli):

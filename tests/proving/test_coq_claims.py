@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
@@ -9,7 +10,7 @@ import boundlab
 from boundlab.bounds.catalogue import THEOREMS
 from boundlab.bounds.theorem import GradientTheorem
 from boundlab.core.setting import Setting
-from boundlab.errors import BoundlabError
+from boundlab.errors import BoundlabError, InternalError
 from boundlab.proving.coq import consequence
 from boundlab.proving.coq.algebra import NotExportedError
 from boundlab.proving.coq.build import STANDARD_AXIOMS, axioms
@@ -21,6 +22,8 @@ from tests.proving.test_coq_build import built, coqc, edit, run  # noqa: F401
 
 WM = "weighted-majority"
 SHARE = "(k + 1)*ln(n) + k*ln(1/alpha) + (T - 1 - k)*ln(1/(1 - alpha))"
+SPREAD = "eta/8*sum((max_i(grad) - min_i(grad))^2)"
+IN_SHIFTS = THEOREMS["fixed-share-eg"].statement.replace("drift", "k")
 SIGNED = Setting("linear", "draw", False, range=(-1.0, 1.0))
 
 
@@ -79,6 +82,36 @@ def test_coq_accepts_a_claim_that_follows(learner, setting, stated, compile_, tm
     assert result.returncode == 0, result.stderr
 
 
+@pytest.mark.parametrize(
+    ("learner", "text", "given"),
+    [
+        *((x.learner, x.name, {}) for x in THEOREMS.values() if isinstance(x, GradientTheorem)),
+        ("eg", f"regret <= ln(1/prior)/eta + 2*{SPREAD}", {"loss": "absolute"}),
+        ("eg", f"regret <= ln(n)/eta + {SPREAD}", {"against": "mixture", "loss": "linear"}),
+        ("eg", "loss <= 2*best + KL/eta", {"assume": "eta <= 1"}),
+        ("fixed-share-eg", IN_SHIFTS, {"against": "path"}),
+        ("fixed-share-eg", IN_SHIFTS, {"against": "mixture-pool", "assume": "0 < alpha < 1"}),
+        (
+            "uniform-past-eg",
+            f"regret <= ({SHARE} + k*ln(T - 1))/eta + {SPREAD}",
+            {"against": "path"},
+        ),
+        ("uniform-past-eg", f"regret <= (ln(n) + (T - 1)*ln(1/(1 - alpha)))/eta + {SPREAD}", {}),
+    ],
+)
+def test_coq_accepts_a_claim_about_gradients(learner, text, given, compile_, tmp_path):
+    boundlab.check(learner, text, budget=50, certificate=tmp_path, **given)
+    edit(tmp_path / "Claim.v", "Print Assumptions claim.", "")
+    result = compile_(tmp_path)
+    assert result.returncode == 0, result.stderr
+
+
+def test_an_internal_error_is_not_taken_for_a_missing_model(monkeypatch, tmp_path):
+    monkeypatch.setattr(consequence, "ExpertClaim", Mock(side_effect=InternalError))
+    with pytest.raises(InternalError):
+        certify(tmp_path, "hedge", DRAW, THEOREMS["hedge"].claim(DRAW))
+
+
 def test_coq_accepts_what_check_writes_and_refuses_it_once_strengthened(compile_, tmp_path):
     text, params = "loss <= 3*(best + log2(n))", {"beta": "1/2"}
     boundlab.check(WM, text, params=params, budget=50, certificate=tmp_path)
@@ -90,15 +123,11 @@ def test_coq_accepts_what_check_writes_and_refuses_it_once_strengthened(compile_
 
 
 @pytest.mark.parametrize("theorem", THEOREMS.values(), ids=lambda theorem: theorem.name)
-def test_a_theorem_has_a_certificate_unless_it_is_about_gradients(theorem, tmp_path):
+def test_every_theorem_has_a_certificate(theorem, tmp_path):
     setting = settings_of(theorem)[0]
     stated, proof = theorem.claim(setting), Proof(theorem.name, solver=False)
-    if isinstance(theorem, GradientTheorem):
-        with pytest.raises(NotExportedError, match=f"do not cover the learner {theorem.learner}"):
-            consequence.write_certificate(proof, stated, theorem.learner, setting, tmp_path)
-    else:
-        consequence.write_certificate(proof, stated, theorem.learner, setting, tmp_path)
-        assert listed(tmp_path)[-1] == "Claim.v"
+    consequence.write_certificate(proof, stated, theorem.learner, setting, tmp_path)
+    assert listed(tmp_path)[-1] == "Claim.v"
 
 
 def test_a_project_holds_only_what_its_theorem_needs(tmp_path):
@@ -115,7 +144,7 @@ def test_a_false_claim_is_not_written_whatever_the_solver_says(tmp_path):
     assert not [*tmp_path.iterdir()]
 
 
-@pytest.mark.parametrize("name", ["hedge", "fixed-share"])
+@pytest.mark.parametrize("name", ["hedge", "fixed-share", "eg"])
 def test_a_learner_with_no_model_is_refused(name, monkeypatch, tmp_path):
     theorem = replace(THEOREMS[name], learner="new")
     monkeypatch.setattr(consequence, "checked_theorems", lambda learner, setting: [theorem])

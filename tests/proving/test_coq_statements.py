@@ -110,7 +110,9 @@ def domain_of(theorem, claim):
     for name in claim.formula.sums:  # its value is compared on a played game, below
         values["summed"] = values[name]
     shifts = [] if "k" in claim.counts or "m" in claim.counts else ["k = 0"]
-    conditions = [*FEASIBLE_COUNTS, *claim.comparator.feasible, *claim.assumptions, *shifts]
+    feasible = (*FEASIBLE_COUNTS, *claim.comparator.feasible)
+    known = (text for text in feasible if Formula.of(text).symbols <= values.keys())
+    conditions = [*known, *claim.assumptions, *shifts]
     inside = np.all([Formula.of(condition).floats(values) for condition in conditions], axis=0)
     values = {name: axis[inside] for name, axis in values.items()}
     return values | {name: value.floats(values) for name, value in claim.params.items()}
@@ -229,7 +231,7 @@ def test_the_sums_of_gradients_are_pythons_on_a_played_game(theorem):
     game = Sequence(rng.uniform(*setting.range, (5, 3)), rng.random(5), loss=setting.function)
     parameters = Parameters({name: Formula.of(point[name]) for name in learner.parameters}, point)
     run = PlayedGame(learner, setting, parameters, learner.play(setting, parameters, game))
-    point |= {"k": 2, "m": 2, "KL": 0.3, "loss": 1.5, "best": 0.5, "regret": 1.0}
+    point |= {"k": 2, "m": 2, "drift": 1.25, "KL": 0.3, "loss": 1.5, "best": 0.5, "regret": 1.0}
     whole = Candidates(np.full((1, 1, 1), 5), np.zeros((1, 1, 1)))
     sums = {name: quantity_of(name, x).value(run, whole).item() for name, x in formula.sums.items()}
     text = " ".join(theorem_statement(theorem).definition.split())
@@ -281,7 +283,7 @@ def test_sleeping_experts_are_stated_for_the_theorems_own_rules_and_losses():
         ("eg", {"learner": "ogd"}),
         ("eg", {"learner": "hedge"}),
         ("eg", {"losses": ("square", "zero-one")}),
-        ("eg", {"statement": "regret <= ln(n)"}),
+        ("eg", {"statement": "regret <= ln(n)", "against": "interval"}),
         ("eg", {"statement": "regret <= KL + sum(l^2)"}),
         ("eg.square", {"range": (0.25, 0.75)}),
         ("eg.portfolio", {"range": (1, inf)}),

@@ -1,6 +1,8 @@
 """`proved` rests on the statements that Coq saw, and on nothing that merely has their names."""
 
+import shutil
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from boundlab.core.losses import LOSSES
 from boundlab.core.mixability import MIXABLE_ETA
 from boundlab.core.setting import Setting
 from boundlab.proving import kernel
+from boundlab.proving.coq import library
 from boundlab.proving.coq.build import record, with_proofs
 from boundlab.proving.coq.statements import statements
 from boundlab.proving.kernel import checked, has_proof
@@ -30,10 +33,10 @@ def edit(monkeypatch):
             monkeypatch.setitem(table, edited.name, edited)
         return edited
 
-    for remembered in (has_proof, kernel.lemmas_checked):
+    for remembered in (has_proof, kernel.lemmas_checked, kernel.schema_checked):
         remembered.cache_clear()
     yield put
-    for remembered in (has_proof, kernel.lemmas_checked):
+    for remembered in (has_proof, kernel.lemmas_checked, kernel.schema_checked):
         remembered.cache_clear()
 
 
@@ -99,6 +102,7 @@ def test_an_edited_constant_is_not_proved(edit):
         ("static-expert", {"sleeping": True}),
         ("hedge", {"against": "interval"}),
         ("hedge", {"against": "mixture"}),
+        ("uniform-past-eg", {"against": "pool"}),
         ("hedge.signed", {"range": (-2, 1)}),
         ("hedge.local-norm", {"range": (-1, 1)}),
         ("static-expert.convex", {"losses": ("square", "zero-one")}),
@@ -122,6 +126,19 @@ def test_an_edited_rate_of_mixability_loses_the_trackers_proofs(edit, monkeypatc
 def test_an_edited_lemma_stops_the_solver(edit, monkeypatch):
     monkeypatch.setattr(kernel, "LEMMAS", (replace(LEMMAS[0], conclusion="x = 0"), *LEMMAS[1:]))
     assert boundlab.prove("1 + x <= exp(x)").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("file", "verdicts"),
+    [("Additive.v", ["unrefuted", "proved"]), ("Play.v", ["unrefuted", "unrefuted"])],
+)
+def test_an_edited_schema_proves_no_rule(file, verdicts, edit, monkeypatch, tmp_path):
+    copy = shutil.copytree(ROOT / "proofs", tmp_path / "proofs")
+    (path := copy / "Rules" / file).write_text(path.read_text().replace("<=", "<", 1))
+    monkeypatch.setattr(library, "schema_text", partial(library.schema_text, folder=copy))
+    results = [boundlab.check(name, budget=500) for name in ("regret-matching", "boa")]
+    assert [result.verdict for result in results] == verdicts
+    assert "Coq has not checked the additive schema" in repr(results[0])
 
 
 def test_a_theorem_without_a_proof_can_live_in_the_catalogue(edit):

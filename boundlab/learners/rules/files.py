@@ -1,7 +1,7 @@
 """Files of rules: a TOML table for each, under its name."""
 
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +16,18 @@ def names_rules(source: object) -> bool:
     return isinstance(source, str) and (source.endswith(".toml") or ".toml:" in source)
 
 
+@lru_cache(maxsize=4)
+def _parsed(text: str) -> dict[str, Any]:
+    """Each rule of a file is read by itself, so the tables are kept. They must not be changed."""
+    return tomllib.loads(text)
+
+
 def _tables(file: str, root: Path | None) -> dict[str, dict[str, Any]]:
     path = (root or Path()) / file
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise ValueError(f"a file of rules may have {MAX_FILE_BYTES:,} bytes")
-        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        tables = _parsed(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError, RecursionError) as error:
         raise BoundlabError(f"Cannot read {file}: {error}.") from None
     if not tables or not all(isinstance(table, dict) for table in tables.values()):

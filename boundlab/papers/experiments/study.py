@@ -10,13 +10,14 @@ import numpy as np
 
 from boundlab.bounds.catalogue import CATALOGUE, ERRATA
 from boundlab.checking import executors
-from boundlab.checking.catalogue import catalogue_requests
+from boundlab.checking.catalogue import catalogue_requests, entry_of
 from boundlab.checking.parallel import Progress, run_all
 from boundlab.checking.request import DEFAULT_BUDGET, Request
 from boundlab.datasets import slides
 from boundlab.datasets.slides import Design
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
+from boundlab.learners.rules.files import built_in_rules
 from boundlab.papers.experiments.exact import (
     Bits,
     MostMistakes,
@@ -55,7 +56,7 @@ class Plan:
 
 
 FULL = Plan(
-    claims=tuple(CATALOGUE),
+    claims=(*CATALOGUE, *built_in_rules()),
     budget=40_000,
     designs=(slides.THREE_EXPERTS, slides.TEN_EXPERTS, slides.LONG_AND_SHORT),
     quadratic_n=200,
@@ -68,6 +69,7 @@ QUICK = Plan(
         "randomized-weighted-majority",
         "fixed-share",
         "uniform-past",
+        "boa",
         "erratum.natural-log",
         "erratum.partition-bits",
     ),
@@ -142,8 +144,8 @@ def _budget(request: Request, plan: Plan) -> int:
 
 def _lengthened(request: Request) -> Request:
     """The same claim on games long enough to plot, with a few shifts if it is about a tracker."""
-    theorem = CATALOGUE[request.claim]
-    symbols = Formula.of(theorem.statement).symbols - theorem.params.keys()
+    theorem = CATALOGUE.get(request.claim)  # no built-in rule is a tracker
+    symbols = Formula.of(theorem.statement).symbols - theorem.params.keys() if theorem else set()
     assume = (f"T >= {LONG_GAME}", "T <= 60", "n >= 3", *["k >= 2", "k <= 6"] * ("k" in symbols))
     rates = dict.fromkeys(sorted(symbols & {"alpha", "theta"}), "1/10")
     budget = min(request.budget, _LONG_BUDGET)
@@ -155,7 +157,7 @@ def _combined(
 ) -> tuple[list[Result], Study]:
     """Merge each claim's two searches, and add the second search's games to the study."""
     long_games = {
-        str(result.theorem): LongGame(game.n, game.T, game.k, game.curve)
+        str(entry_of(result)): LongGame(game.n, game.T, game.k, game.curve)
         for result in lengthened
         if (game := result.closest)
     }

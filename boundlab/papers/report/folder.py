@@ -6,10 +6,12 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from boundlab.bounds.theorems import fixed_share, gradients, hedge, mixing_past, voting
+from boundlab.checking.catalogue import entry_of
 from boundlab.checking.executors import cores
 from boundlab.errors import BoundlabError
 from boundlab.files import write_atomically
 from boundlab.formulas.symbols import SYMBOLS
+from boundlab.learners.rules.files import built_in_rules
 from boundlab.papers.experiments.study import Study, read_study
 from boundlab.papers.report.exact import bits_section, exact_section
 from boundlab.papers.report.notes import notes_section
@@ -94,12 +96,13 @@ def _study_document(results: Sequence[Result], study: Study) -> Document:
         name: _with_witness_path(result, name) for name, result in by_section_name(results).items()
     }
     sections = {
-        result.theorem: result_section(result, name, study.long_games.get(result.theorem or ""))
+        entry_of(result): result_section(result, name, study.long_games.get(entry_of(result) or ""))
         for name, result in named.items()
     }
     blocks: list[Block] = [summary_table(named), _reading_guide()]
-    for title, theorems in _FAMILIES.items():
-        if members := [sections.pop(t.name) for t in theorems if t.name in sections]:
+    families = {title: [each.name for each in theorems] for title, theorems in _FAMILIES.items()}
+    for title, names in (families | {"Rules": [*built_in_rules()]}).items():
+        if members := [sections.pop(name) for name in names if name in sections]:
             blocks.append(Section(title, members, f"family {title}"))
     blocks += [
         Section("Errata", [Paragraph(_ERRATA), *sections.values()], "errata"),
