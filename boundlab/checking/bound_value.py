@@ -63,7 +63,7 @@ def bound_value(
     missing = sorted(bound.symbols - values.keys())
     free = bound.symbols & learner.parameters.keys() & of_kind("parameter") - claim.params.keys()
     tunable = free and {*missing} <= free
-    sized = {"n", "T", "k"} <= values.keys()
+    sized = {"n", "T", "k"} <= values.keys() and values.get("m", 1) <= values["n"]
     counts = {"partition": Formula.of(PARTITION_BITS), "pool": Formula.of(POOL_BITS)}
     return BoundValue(
         theorem=theorem,
@@ -102,7 +102,8 @@ def _values(bindings: Bindings, claim: Claim, defaults: Mapping[str, str]) -> di
                 f"{name} = {typed[name]} needs a value for {min(formulas[name].symbols)} too."
             )
     values = {name: formula.exact({}) for name, formula in formulas.items() if not formula.symbols}
-    paths = map(Formula.of, (*FEASIBLE_COUNTS, "k <= (n - 1)*T"))
+    of_paths, comparator = (*FEASIBLE_COUNTS, "k <= (n - 1)*T"), claim.comparator
+    paths = map(Formula.of, (comparator.blends and comparator.feasible) or of_paths)
     for condition in (*claim.assumptions, *paths):
         if condition.symbols <= values.keys() and condition.decide(values) is False:
             raise BoundlabError(f"The bound says nothing of these values: it needs {condition}.")

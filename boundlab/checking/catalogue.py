@@ -15,7 +15,7 @@ def linear_past(t: int, q: int) -> float:
 
 
 def catalogue_requests(**options: Any) -> list[Request]:
-    """One request for each entry, errata last. `options` are fields of `Request`, such as `seed`."""
+    """One request for each entry, in order. `options` are fields of `Request`, such as `seed`."""
     theorems = [
         Request(
             learner=theorem.learner,
@@ -26,8 +26,7 @@ def catalogue_requests(**options: Any) -> list[Request]:
         )
         for name, theorem in CATALOGUE.items()
     ]
-    rules = [Request(learner=name, claim=name, **options) for name in built_in_rules()]
-    return sorted([*theorems, *rules], key=lambda request: bool(request.expect))
+    return theorems + [Request(learner=name, claim=name, **options) for name in built_in_rules()]
 
 
 def entry_of(result: Result) -> str | None:

@@ -119,7 +119,9 @@ class Check:
 
     @cached_property
     def attempt(self) -> Attempt:
-        return attempt(self.problem)
+        """A rule's proof can take hundreds of megabytes, so it is kept only to be written."""
+        tried = attempt(self.problem)
+        return tried._replace(export=None) if self.request.certificate is None else tried
 
     def search(self, shard: int, progress: Progress | None = None) -> SearchStats:
         """One share of the budget. Code changes between runs, so its saved games go first."""

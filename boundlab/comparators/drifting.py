@@ -74,7 +74,6 @@ class _MixtureSequences(Comparator):
     every = True
     blends = True
     quick_to_solve = False
-    longest = Pool.longest
 
     def obstacle(self, setting: Setting) -> str | None:
         return Mixture().obstacle(setting)
@@ -192,6 +191,7 @@ class MixturePool(_MixtureSequences):
 
     name = "mixture-pool"
     counts: ClassVar[tuple[Count, ...]] = Pool.counts
+    longest = Pool.longest
     feasible = (*(x for x in FEASIBLE_COUNTS if x != "m <= n"), "k <= (n - 1)*T", "drift <= k")
     includes = MappingProxyType(
         {

@@ -119,7 +119,8 @@ Section Mixing.
         rewrite (sum_except (e t) N _ (credit t)); [| easy |].
         + unfold excess, scheme_cost in *. cbn [sum]. unfold credit at 2 3. cbn [last_use].
           rewrite Nat.eqb_refl, mean_ln_update, ln_reciprocal by auto. lra.
-        + intros j _ Hj. unfold credit. cbn [last_use]. destruct (Nat.eqb_spec (e t) j); congruence. }
+        + intros j _ Hj. unfold credit. cbn [last_use].
+          destruct (Nat.eqb_spec (e t) j); congruence. }
     assert (L : sum N (credit T) <= sum N (fun j => if used T e j then ln (INR n) else 0)).
     { apply sum_le. intros j Hj%U. unfold credit, used.
       destruct (last_use e T j) as [| q]; cbn [Nat.eqb negb].
@@ -131,7 +132,8 @@ Section Mixing.
   (** A scheme that charges [cost t] across each boundary. *)
   Lemma boundaries_follow T u cost :
     mixtures n (S T) u ->
-    (forall t, (t < T)%nat -> mean_ln n (u t) (w (S t)) - mean_ln n (u (S t)) (v (S t)) <= cost t) ->
+    (forall t, (t < T)%nat ->
+       mean_ln n (u t) (w (S t)) - mean_ln n (u (S t)) (v (S t)) <= cost t) ->
     excess n (S T) f v u <= ln (INR n) + sum T cost.
   Proof.
     intros U H. pose proof (mean_ln_nonpos _ (U T (le_n _)) (S T)) as Last.
@@ -172,7 +174,8 @@ Proof.
       pose proof (term_le_sum T _ t (fun t _ => moved_nonneg n (u t) (u (S t))) Ht) as M.
       pose proof (term_le_sum n _ i (fun i _ => Rabs_pos (u (S t) i - u t i)) Hi) as I.
       cbv beta in *. rewrite Z in M. rewrite Rabs_right in I by lra. unfold moved in M. lra. }
-    pose proof (ln_le (alpha / INR n) ((1 - alpha) * w + alpha * / INR n) ltac:(nra) ltac:(nra)) as L.
+    pose proof (ln_le (alpha / INR n) ((1 - alpha) * w + alpha * / INR n)
+                  ltac:(nra) ltac:(nra)) as L.
     unfold move. rewrite ln_div in * by lra. lra.
 Qed.
 
@@ -196,7 +199,8 @@ Theorem tracking_regret beta C n T eta x y u cost :
   cost / eta + eta / 8 * sum T (fun t => spread n (gradient C n (p t) (x t) (y t)) ^ 2).
 Proof.
   intros Hn Hbeta Heta G U H p. pose (g t := gradient C n (p t) (x t) (y t)).
-  pose (f t i := exp (- eta * g t i)). assert (Hf : forall t i, 0 < f t i) by (intros; apply exp_pos).
+  pose (f t i := exp (- eta * g t i)).
+  assert (Hf : forall t i, 0 < f t i) by (intros; apply exp_pos).
   assert (E : p = mixing Mix n beta f) by apply descent_on_gradients, mixing_causal.
   assert (D : forall t, distribution n (p t)) by (rewrite E; now apply dominated).
   specialize (H f Hf). rewrite <- E in H. unfold excess in H.

@@ -19,7 +19,9 @@ Proof.
 Qed.
 
 Lemma only_divergence n j prior : (j < n)%nat -> divergence n (only j) prior = ln (1 / prior j).
-Proof. intros Hj. unfold divergence. rewrite dot_only by easy. unfold only. now rewrite Nat.eqb_refl. Qed.
+Proof.
+  intros Hj. unfold divergence. rewrite dot_only by easy. unfold only. now rewrite Nat.eqb_refl.
+Qed.
 
 (** ** The divergence *)
 
@@ -75,7 +77,8 @@ Proof. apply sum_zero. intros. apply not_moved. Qed.
 Lemma drift_between n T u : INR T >= 1 -> mixtures n T u -> 0 <= total_moved n T u <= INR T - 1.
 Proof.
   intros H%at_least_one U. change 1 with (INR 1). rewrite <- minus_INR by easy.
-  apply total_between_ends. intros t Ht. split; [apply moved_nonneg | apply moved_at_most; apply U; lia].
+  apply total_between_ends. intros t Ht.
+  split; [apply moved_nonneg | apply moved_at_most; apply U; lia].
 Qed.
 
 Lemma pool_drift {N T k m e} n pool :

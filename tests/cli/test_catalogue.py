@@ -49,6 +49,11 @@ def test_tuning_respects_the_hypotheses(cli):
     assert best == pytest.approx({"alpha": 0.1, "eta": 1, "theta": 8 / 198}, rel=1e-5)
 
 
+def test_a_pool_may_have_more_mixtures_than_there_are_experts(cli):
+    assert shown(cli, "uniform-past-eg", n=3, T=100, k=6, m=4)["ranking"] == []
+    assert "m <= n" in cli("show", "uniform-past", *sets(n=3, T=100, k=6, m=4))[2]
+
+
 def test_an_infimum_is_not_called_a_minimum(cli):
     assert "as beta tends to 0" in cli("show", "weighted-majority", *sets(n=8, m_star=0))[1]
 

@@ -31,11 +31,10 @@ def saved(made):
 
 
 def test_the_theorems_stand_and_the_errata_fall(made):
-    assert [r["verdict"] for r in saved(made)["results"]] == ["proved"] * 5 + ["refuted"] * 2
-    assert (
-        "boa"
-        in (made / "report.html").read_text().partition('id="family')[2].rpartition("Rules")[2]
-    )
+    verdicts = [r["verdict"] for r in saved(made)["results"]]
+    assert verdicts == ["proved"] * 4 + ["refuted"] * 2 + ["proved"]
+    (page,) = made.rglob("report.html")
+    assert "boa: regret" in page.read_text().rpartition(">Rules<")[2]
     assert all(game["T"] >= 20 for game in saved(made)["study"]["long_games"].values())
 
 
