@@ -7,7 +7,7 @@ from boundlab.core.discovery import collect
 THEOREMS: dict[str, Theorem] = collect(
     "boundlab.bounds.theorems",
     "THEOREMS",
-    first=("voting", "hedge", "fixed_share", "mixing_past", "gradients"),
+    first=("voting", "hedge", "fixed_share", "mixing_past", "gradients", "bandits"),
 )
 ERRATA = {erratum.name: erratum for erratum in errata.ERRATA}
 CATALOGUE = THEOREMS | ERRATA

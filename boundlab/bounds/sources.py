@@ -128,9 +128,28 @@ Z03 = Work(
     "Online Convex Programming and Generalized Infinitesimal Gradient Ascent",
     "International Conference on Machine Learning",
 )
+ACFS02 = Work(
+    "Auer, Cesa-Bianchi, Freund & Schapire",
+    "2002",
+    "The Nonstochastic Multiarmed Bandit Problem",
+    "SIAM Journal on Computing 32",
+)
+LS20 = Work("Lattimore & Szepesvári", "2020", "Bandit Algorithms", "Cambridge University Press")
+NEU15 = Work(
+    "Neu",
+    "2015",
+    "Explore No More: Improved High-Probability Regret Bounds for Non-Stochastic Bandits",
+    "Advances in Neural Information Processing Systems 28",
+)
+ZS21 = Work(
+    "Zimmert & Seldin",
+    "2021",
+    "Tsallis-INF: An Optimal Algorithm for Stochastic and Adversarial Bandits",
+    "Journal of Machine Learning Research 22",
+)
 WORKS = (
     *(NOTES, SLIDES, AHK12, AKCV16, BC12, BW02, CBL06, CMS07, CZ10, DEGK14, FS97, FSSW97, HW98),
-    *(HSSW98, KAW12, KW97, LW94, RH21, VOVK90, Z03),
+    *(HSSW98, KAW12, KW97, LW94, RH21, VOVK90, Z03, ACFS02, LS20, NEU15, ZS21),
 )
 DERIVED = "Derived for boundlab"
 

@@ -9,7 +9,7 @@ from boundlab.comparators import comparator_for
 from boundlab.core.claim import Claim
 from boundlab.core.losses import BOUNDED_LOSSES, CLASSICAL_LOSSES, LINEAR, LOSSES
 from boundlab.core.mixability import ABSOLUTE_INVERSE_C, MIXABLE_ETA
-from boundlab.core.setting import UNIT, Setting
+from boundlab.core.setting import UNIT, Feedback, Setting
 from boundlab.formulas import Formula
 from boundlab.learners import LEARNERS
 
@@ -50,6 +50,7 @@ class Theorem:
     range: tuple[float, float] = UNIT
     against: str | None = None
     sleeping: bool = False
+    feedback: Feedback = "full"
     tight: bool = False  # some game with n >= 2 meets it with equality
     false: bool = False  # an erratum, which the search must refute
 
@@ -57,7 +58,8 @@ class Theorem:
     def settings(self) -> tuple[Setting, ...]:
         """Every setting that the theorem speaks of."""
         choices = product(self.losses, self.predictions, (False, True), self.updates)
-        every = (Setting(*x, range=self.range, sleeping=self.sleeping) for x in choices)
+        setting = partial(Setting, range=self.range, sleeping=self.sleeping, feedback=self.feedback)
+        every = (setting(*x) for x in choices)
         real = (x for x in every if x.function.has_outcomes or not x.binary_outcomes)
         return tuple(x for x in real if self.obstacle(x) is None)
 
@@ -74,9 +76,8 @@ class Theorem:
             loss, binary = "absolute", False
         elif loss == "portfolio":
             loss, binary = "log", True
-        return Setting(
-            loss, setting.prediction, binary, setting.update, self.range, False, setting.sleeping
-        )
+        plain = Setting(loss, setting.prediction, binary, setting.update, self.range)
+        return replace(plain, sleeping=setting.sleeping, feedback=setting.feedback)
 
     def obstacle(self, setting: Setting) -> str | None:
         """The hypothesis that `setting` fails, or None if the theorem speaks of it."""
@@ -84,6 +85,7 @@ class Theorem:
         if draws and not setting.function.bounded:
             return "drawing an expert needs finite losses"
         for kind, given, allowed in (
+            ("feedback", setting.feedback, (self.feedback,)),
             ("loss", covering.loss, self.losses),
             ("prediction", setting.prediction, self.predictions),
             ("update", setting.update, self.updates),

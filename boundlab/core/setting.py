@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import Literal
 
 from boundlab.advice import option
 from boundlab.core.losses import Ends, Loss, loss_named
@@ -13,6 +14,7 @@ from boundlab.numerics.arrays import Array, like
 PREDICTIONS = ("vote", "draw", "average", "vovk")
 UPDATES = ("mix", "max", "projection")
 UNIT = (0.0, 1.0)
+Feedback = Literal["full", "bandit"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Setting:
     `range` holds the advice and the outcomes, or the losses where there is nothing else. With
     `gains`, a learner is handed those in place of losses. With `sleeping`, experts may be absent.
     A rule has `variables`, of which the first is what it takes for the experts' losses.
+    With bandit `feedback`, a learner draws one expert, its arm, and sees that one's loss alone.
     """
 
     loss: str
@@ -34,6 +37,11 @@ class Setting:
     sleeping: bool = False
     tau: Fraction | None = None
     variables: tuple[Variable, ...] = ()
+    feedback: Feedback = "full"
+
+    @property
+    def bandit(self) -> bool:
+        return self.feedback == "bandit"
 
     @property
     def extras(self) -> tuple[Variable, ...]:

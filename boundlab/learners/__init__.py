@@ -13,7 +13,9 @@ from boundlab.learners.rules.files import built_in_rules, names_rules, read_rule
 from boundlab.learners.rules.rule import Rule
 
 LEARNERS: dict[str, BuiltIn] = collect(
-    __name__, "LEARNERS", first=("voting", "hedge", "fixed_share", "mixing_past", "gradients")
+    __name__,
+    "LEARNERS",
+    first=("voting", "hedge", "fixed_share", "mixing_past", "gradients", "bandits"),
 )
 
 # Names from the literature. They cover variants, so they are suggested and never assumed.
