@@ -46,6 +46,8 @@ FAMILIES: tuple[Propose, ...] = (
     _halvings,
     _coin_flips,
 )
+# The regret on these is too noisy to say anything of games that were not played.
+NOISY = (_coin_flips,)
 
 
 def repetitions_of(game: Sequence) -> Propose:

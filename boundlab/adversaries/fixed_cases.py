@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
+from itertools import product
 
 from boundlab.adversaries import classics, random_games, splitting
 from boundlab.adversaries.classics import narrowed
@@ -40,6 +41,7 @@ class FixedCase:
     params: Mapping[str, Fraction] = field(default_factory=dict)
     margin: float | None = None
     planned: bool = False
+    in_unit: bool = True  # whether its games lie in [0, 1], and must be fitted to the setting
 
     @property
     def steps(self) -> int:
@@ -79,7 +81,9 @@ def _for_false_bounds() -> Iterator[FixedCase]:
     yield from at("rota", classics.rota, (4, 40), (64, 300), (64, 1200))
     yield from at("rota", partial(classics.rota, spared=False), (3, 60), (16, 4000))
     yield from at("relay", classics.relay, (2, 8, 2, 2), (64, 12, 5, 2), (16, 60, 5, 3))
-    yield from at("relay", classics.relay, (1000, 24, 7, 2))
+    # With many experts, a return to an earlier one costs far less than a shift to a new one.
+    for n, k in product((100, 600, 3600), (4, 8)):
+        yield from at("relay", classics.relay, (n, 80, k, 2))
     yield from at("real outcomes", random_games.real_outcomes, (1, 2), (3, 16), games=3)
 
 
@@ -91,8 +95,6 @@ def _for_faulty_code() -> Iterator[FixedCase]:
     yield from at("live splits", splitting.live_splits, (16, 70), (40, 200), (64, 300), (24, 500))
     yield from _underflows()
     for i in range(4):
-        # With many experts, a return to an earlier one costs far less than a shift to a new one.
-        yield from at("relay", classics.relay, *((100 * 4**i, 72, k, 2) for k in (3, 8)))
         (long,) = at("relay", classics.relay, (2, 80 * 4**i, 12 * 2**i, 2))
         yield replace(long, params=_LONG_GAME_PARAMS)
 

@@ -106,8 +106,9 @@ def _replay(saved: Result, learner: Any, match: Any, timeout: float | None) -> R
         if stats.interrupted:
             raise KeyboardInterrupt
         if witness.phases and saved.builtin:  # the search may not come upon those phases again
-            trace = problem.play(batch.point, batch.games, np.random.default_rng(0))
-            stats.witness = _certified(witness, problem, batch, trace) or stats.witness
+            trace = problem.play(batches[0].point, batches[0].games, np.random.default_rng(0))
+            if found := _certified(witness, problem, batches[0], trace):
+                stats.witnesses = (found,)
         result = concluded(problem, stats, replayed=True)
         return replace(result, seed=saved.seed, timeout=request.seconds)
 

@@ -205,10 +205,8 @@ class _Bracket:
                 f"{claim.formula} was refuted at {claim.constant} = {float(lower)} and proved at "
                 f"{float(upper)}. This is a bug in boundlab: please report it."
             )
-        outlook = (
-            None if self.proof or self.survived is None else self.survivors[self.survived].outlook
-        )
-        grows_with = [*outlook.grow] if outlook else []
+        outlooks = (x.outlook for x in self.survivors.values() if x.outlook and not self.proof)
+        grows_with = next(([*outlook.grow] for outlook in outlooks), [])
         verdicts: dict[Outcome, object] = {
             "inconclusive": lower is None,
             "refuted": lower == LARGEST,

@@ -116,6 +116,10 @@ class BuiltIn(Learner):
         """What it needs that a setting with its loss and its rule may still lack."""
         return None
 
+    def amplification(self, setting: Setting, parameters: Parameters, game: Sequence) -> float:
+        """How many allowances the rounding of one textbook update may cost in this game."""
+        return 1
+
     def default_of(self, name: str, setting: Setting) -> str | None:
         return default_eta(setting) if name == "eta" else self.parameters[name]
 

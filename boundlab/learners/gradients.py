@@ -83,6 +83,16 @@ class GradientLearner(BuiltIn):
 
 
 class _ProjectingLearner(GradientLearner):
+    def amplification(self, setting: Setting, parameters: Parameters, game: Sequence) -> float:
+        """A projection adds up n numbers as large as the step, and all may be rounded one way."""
+        slope, size = setting.function.slope, abs(game.advice).max()
+        if setting.prediction == "draw" or slope is None:
+            size = abs(game.scored_by(setting.function).losses).max()
+        else:
+            size *= abs(slope(game.outcomes[:, None], game.advice)).max()
+        rate = parameters.by_trial("eta").max() if "eta" in parameters else 1
+        return float(1 + _A_ROUNDING * game.n * (1 + game.n * rate * size))
+
     def leeway(self, setting: Setting, trace: Trace, room: Array) -> Array:
         """A projection adds up n numbers, and its error moves all n weights, and stays in them."""
         roundings = trace.game.columns**2 * np.ones(trace.losses.shape).cumsum(axis=0)

@@ -134,5 +134,6 @@ def _outlook(stats: SearchStats) -> str | None:
     )
     return (
         f"The claim seems to be of the wrong order. One family of games presses steadily harder "
-        f"up to {played}, and would break it near {breaks}, which is too large to play."
+        f"up to {played}, and would break it near {breaks}, which is beyond the budget or the "
+        "limits."
     )

@@ -4,8 +4,10 @@ Two games of one family give a power law for the regret and the other totals. Th
 formula then says at which size that law would break it.
 """
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -23,19 +25,22 @@ _STRIDE = 4
 # The strides ahead at which a break is sought.
 LEAST_MOVE = 1 / 4
 _AHEAD = np.arange(1, 640) * LEAST_MOVE
-# Beyond the games played, a power law's exponent is doubted by this share. So it may not have
-# fallen
-# by more from one pair of games to the next.
-_DOUBT = 0.04
+# A power law is believed beyond the games played if its logarithm rises by this much in a stride,
+# and has slowed by less than this share, which ln(T) has not. Its exponent is still doubted a bit.
+_LEAST_RISE, _SLOWING, _DOUBT = 0.05, 0.08, 0.04
 
 
 @dataclass(frozen=True)
 class Measure:
-    """Each symbol's value at the end of a game that was played at `point`, and its `pressure`."""
+    """Each symbol's value at the end of a game that was played at `point`, and its `pressure`.
+
+    `strides` is how far it lies along its direction.
+    """
 
     point: Point
     values: Mapping[str, float]
     pressure: float
+    strides: float = 0
 
     @property
     def regret(self) -> float:
@@ -100,39 +105,49 @@ def moved(
     return values
 
 
+def _spaced(games: Sequence[Measure], way: Direction) -> Iterator[tuple[Measure, float]]:
+    """From the last game back, those that are about a stride apart or more, with their places.
+
+    Sizes are rounded, and totals wobble from trial to trial, so nearer games give no exponent.
+    """
+    later = math.inf
+    for game in reversed(games):
+        place = math.log(game.point["T"], _STRIDE) if "T" in way else game.strides
+        if later - place > 1 - LEAST_MOVE / 2:
+            yield game, place
+            later = place
+
+
 def strides_to_break(
-    problem: Problem,
-    first: Measure,
-    second: Measure,
-    way: Direction,
-    apart: float,
-    doubt: float = 0,
+    problem: Problem, games: Sequence[Measure], way: Direction, doubt: float = 0
 ) -> float | None:
-    """How far past the second game the claim would break, if all goes on growing as it has.
+    """How far past the last game the claim would break, if all goes on growing as it has.
 
     The regret's exponent is first lowered by the share `doubt`.
     """
-    before, after = ({**x.values, "loss": x.regret} for x in (first, second))
+    if len(pair := [*islice(_spaced(games, way), 2)]) < 2:
+        return None
+    after, before = ({**game.values, "loss": game.regret} for game, _ in pair)
+    powers = dict.fromkeys(after, _AHEAD / (pair[0][1] - pair[1][1]))
+    powers["loss"] = powers["loss"] * (1 - doubt)
     with np.errstate(all="ignore"):
         values: dict[str, Any] = {
-            name: x * (x / before[name]) ** (_AHEAD / apart * (1 - doubt * (name == "loss")))
-            if x * before[name] > 0
-            else x
+            name: x * (x / before[name]) ** powers[name] if x * before[name] > 0 else x
             for name, x in after.items()
         }
-        sized = [name for name in way if name in after]
-        values |= moved(problem, {x: after[x] for x in sized}, {x: way[x] for x in sized}, _AHEAD)
+        sized = {name: sign for name, sign in way.items() if name in after}
+        values |= moved(problem, {name: after[name] for name in sized}, sized, _AHEAD)
         values["loss"] = values["loss"] + values["best"]
     breaks = np.broadcast_to(pressure(problem, values) > 1, _AHEAD.shape)
     return float(_AHEAD[breaks.argmax()]) if breaks.any() else None
 
 
-def is_headed_to_break(
-    problem: Problem, three: tuple[Measure, ...], way: Direction, apart: tuple[float, ...]
-) -> bool:
-    """Whether three games keep to power laws so well that their break is beyond much doubt."""
+def is_headed_to_break(problem: Problem, games: Sequence[Measure], way: Direction) -> bool:
+    """Whether the games keep to power laws so well that their break is beyond much doubt."""
+    if len(three := [*islice(_spaced(games, way), 3)]) < 3:
+        return False
     with np.errstate(all="ignore"):
-        logs = np.log([(abs(x.regret), x.pressure) for x in three])
-    early, late = np.diff(logs, axis=0) / np.c_[list(apart)]
-    steady = (late >= (1 - _DOUBT) * early).all()
-    return steady and bool(strides_to_break(problem, three[1], three[2], way, apart[1], _DOUBT))
+        logs = np.log([(abs(game.regret), game.pressure) for game, _ in three])
+    late, early = np.diff(logs, axis=0) / np.diff([[place] for _, place in three], axis=0)
+    steady = (late >= np.maximum((1 - _SLOWING) * early, _LEAST_RISE)).all()
+    return steady and bool(strides_to_break(problem, games, way, _DOUBT))

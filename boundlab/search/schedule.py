@@ -13,7 +13,7 @@ from boundlab.adversaries.catalogue import ADVERSARIES, Adversary
 from boundlab.adversaries.edges import edge_cases
 from boundlab.adversaries.exact.constructions import FEWEST_EXPERTS
 from boundlab.adversaries.families import merged
-from boundlab.adversaries.fixed_cases import FixedCase, fixed_cases
+from boundlab.adversaries.fixed_cases import FixedCase, at, fixed_cases
 from boundlab.adversaries.mutation import mutants, repeat_ending
 from boundlab.adversaries.spec import CROWD_COLUMNS, GameSpec, Propose
 from boundlab.adversaries.variation import varied
@@ -122,6 +122,8 @@ class Schedule:
         trusted, blends = problem.learner.trusted, problem.comparator.blends
         every = [*fixed_cases(space.ladders, trusted=trusted, blends=blends)]
         every += () if trusted else planned_cases(space)
+        for own in (each for each in self.adversaries if not each.in_unit):  # whatever the budget
+            every += (replace(x, in_unit=False) for x in at(own.name, own.propose, (2, 4), (5, 20)))
         return sorted(every, key=lambda case: case.cost)
 
     def _make_lanes(self) -> Iterator[_Lane]:
@@ -229,7 +231,7 @@ class Schedule:
             adaptive=case.margin is None and (not spec.trusted or spec.T <= LONGEST_ANSWERED),
         )
         games = None if same in self._cases_played else case.propose(spec, self._rng)
-        if batch := self._accepted(case.name, point, spec, games):
+        if batch := self._accepted(case.name, point, spec, games, in_unit=case.in_unit):
             self._cases_played |= {same, case.goal or same}
         return batch
 

@@ -1,12 +1,13 @@
 """Following a trend: enlarging a game that presses harder as it grows, until the claim breaks."""
 
 import math
+from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from boundlab.adversaries.families import FAMILIES, repetitions_of
+from boundlab.adversaries.families import FAMILIES, NOISY, repetitions_of
 from boundlab.adversaries.spec import Propose
 from boundlab.core.learner import Point
 from boundlab.formulas.symbols import symbol_named
@@ -22,8 +23,8 @@ _START, _LONGEST_JUMP = {"n": 2, "T": 32}, 2
 # followed even if its break keeps moving away, since it may level off only just above 1.
 _RISE, _CLOSE = 1.001, 0.9
 _MOST_LEADS, _HARD_GAMES, _LONGEST_HARD_GAME = 80, 2, 600
-# A game that only scouts a direction takes at most this share of the steps.
-_SCOUTING = 0.05
+# A game that only scouts a direction takes at most this share of the steps, unless it is short.
+_SCOUTING, _SHORT_GAME = 0.05, 150
 # What a trial of one long game costs beside its experts, in pieces of advice, where the learner has
 # to take the trials one by one. A comparator with counts multiplies the cost of the experts.
 _ONE_BY_ONE, _WITH_COUNTS = 150, 4
@@ -39,17 +40,16 @@ class Outlook(NamedTuple):
 
 @dataclass(frozen=True)
 class _Lead:
-    """The last games of a family along a direction, each pressing harder than the one before.
+    """Games of a family along a direction, each pressing harder than the one before.
 
-    They are `apart` by so many strides, and the claim would break so many further `ahead`. A
-    lead that has `turned` from another direction may owe its growth to a size or rate that it
-    leaves behind, so it says nothing of games beyond reach.
+    The claim would break so many strides `ahead` of the last. A lead that has `turned` from another
+    direction may owe its growth to a size or a rate that it leaves behind, so it says nothing of
+    games beyond reach.
     """
 
     family: Propose
     games: tuple[Measure, ...]
     direction: Direction = field(default_factory=dict)
-    apart: tuple[float, ...] = ()
     ahead: float | None = None
     turned: bool = False
 
@@ -66,6 +66,7 @@ class Trend:
     outlook: Outlook | None = None
     _leads: list[_Lead] = field(default_factory=list)
     _played: dict[object, Measure | None] = field(default_factory=dict)
+    _branched: Counter[Propose] = field(default_factory=Counter)
     _tested: Tested | None = None
 
     @property
@@ -81,11 +82,8 @@ class Trend:
         Those are not charged to the budget.
         """
         runner, space = self.schedule.runner, self.schedule.runner.space
-        self._last_step, self._scouting, self._spare = (
-            runner.steps + steps,
-            _SCOUTING * steps,
-            spare,
-        )
+        self._last_step, self._spare = runner.steps + steps, spare
+        self._scouting = max(_SCOUTING * steps, _SHORT_GAME)
         start = {**space.fastest, **space.plainest, **_START}
         starts: list[tuple[Propose, Target]] = [(family, start) for family in FAMILIES]
         for hard in self.schedule.corpus.hardest(_HARD_GAMES, _LONGEST_HARD_GAME):
@@ -101,14 +99,18 @@ class Trend:
             yield from self._branch(lead) if lead.ahead is None else self._follow(lead)
 
     def _priority(self, lead: _Lead) -> tuple[int, float]:
-        """Every family is tried first, then the cheapest break, then the hardest game."""
+        """Every family is tried first, then the cheapest break, then the hardest game.
+
+        A family's games count for half as much each time that it has branched.
+        """
         if lead.ahead is None:
-            return 2 * bool(lead.direction), -lead.last.pressure
+            return 2 * bool(lead.direction), -lead.last.pressure / 2 ** self._branched[lead.family]
         sizes = growth.moved(self._problem, lead.last.point, lead.direction, lead.ahead)
         return 1, sizes["T"] * (1 if self._problem.allows_crowds else 100 + sizes["n"])
 
     def _branch(self, lead: _Lead) -> Iterator[Batch]:
         """Take a stride in each direction."""
+        self._branched[lead.family] += 1
         directions: list[Direction] = [{"T": 1}, {"n": 1}, {"n": 1, "T": 1}]
         directions += ({count.name: 1, "T": 1} for count in self._problem.comparator.counts[:1])
         for name in self.schedule.runner.space.ladders:
@@ -128,10 +130,9 @@ class Trend:
             strides -= LEAST_MOVE
         self._leads.append(replace(lead, ahead=None))
         problem, way, last = self._problem, lead.direction, lead.last.point
-        sound = (
-            len(lead.games) == 3 and not lead.turned and all(symbol_named(x).integer for x in way)
-        )
-        if sound and growth.is_headed_to_break(problem, lead.games, way, lead.apart):
+        only_sizes = all(symbol_named(name).integer for name in way)
+        sound = only_sizes and not lead.turned and lead.family not in NOISY
+        if sound and growth.is_headed_to_break(problem, lead.games, way):
             breaks = growth.moved(problem, last, way, lead.ahead)
             self.outlook = self.outlook or Outlook((*way,), last, breaks)
 
@@ -145,11 +146,11 @@ class Trend:
         if game.pressure <= last.pressure * _RISE:
             self._leads += [replace(lead, ahead=None)] if lead.ahead else []
         elif lead.ahead or len(self._played) > before:
-            ahead = growth.strides_to_break(problem, last, game, lead.direction, strides)
+            games = (*lead.games, replace(game, strides=last.strides + strides))
+            ahead = growth.strides_to_break(problem, games, lead.direction)
             if lead.ahead and ahead and ahead > lead.ahead and game.pressure < _CLOSE:
                 ahead = None  # growth that slows, as a logarithm's does
-            games, apart = (*lead.games[-2:], game), (*lead.apart[-1:], strides)
-            self._leads.append(replace(lead, games=games, apart=apart, ahead=ahead))
+            self._leads.append(replace(lead, games=games, ahead=ahead))
         return True
 
     def _play(
@@ -168,7 +169,7 @@ class Trend:
         if (key := (family, *batch.point.values())) in self._played:
             return self._played[key]
         self._tested = None
-        if batch.games.steps * runner.samples <= (self._scouting if spare else left):
+        if batch.games.steps * runner.samples <= (min(left, self._scouting) if spare else left):
             yield batch
         elif (cost := self._cost(batch)) <= spare:
             self._spare -= cost

@@ -17,7 +17,7 @@ from flint import ctx
 
 from boundlab.core.comparator import Candidates
 from boundlab.core.learner import Point
-from boundlab.core.sequence import Sequence
+from boundlab.core.sequence import Sequence, steps_a_trial
 from boundlab.core.trace import Trace
 from boundlab.errors import BoundlabError
 from boundlab.judge.betting import FALSE_ALARM_RATE, Stakes
@@ -57,9 +57,9 @@ class Reruns:
     stakes: Stakes
 
     def _within(self, steps: int) -> int:
-        """How many runs take that long. A step with many experts takes longer."""
+        """How many runs take that long."""
         game = self.finding.game
-        return int(steps / (game.T + _SETUP_STEPS) / (1 + game.n / 32))
+        return steps // ((game.T + _SETUP_STEPS) * steps_a_trial(game.columns))
 
     def _runs(self, count: int) -> Trace:
         return self.play(self.finding.point, self.finding.game.as_batch().member([0] * count))
@@ -94,7 +94,7 @@ class Reruns:
         if needed <= self._within(_RERUN_STEPS):
             self.require_same(int(needed), run)
             return True
-        self._probe()
+        self.probe()
         if self._bounds_the_mean and self._sources.draws:
             affordable = needed <= self._within(_BET_STEPS)
             self.require_same(int(needed) if affordable else 2, run)
@@ -125,7 +125,7 @@ class Reruns:
                     "not independent. Let it take `rng` or `seed`, and draw from that."
                 )
 
-    def _probe(self) -> None:
+    def probe(self) -> None:
         """Any draw soon shows in a game of coin flips."""
         point, game = self.finding.point, self.finding.game
         T = ParameterSpace(self.problem).length_or_own(point, _PROBE_TRIALS)

@@ -18,7 +18,7 @@ from boundlab.formulas.parameters import Parameters
 from boundlab.isolation.heartbeat import HEARTBEAT, Stall
 from boundlab.judge.betting import Gambler
 from boundlab.judge.certify import certify
-from boundlab.judge.finding import VIOLATION, Finding
+from boundlab.judge.finding import VIOLATION, Finding, Symptom
 from boundlab.judge.screen import screen
 from boundlab.numerics.arrays import Array
 from boundlab.problem.definedness import require_parameters
@@ -207,11 +207,14 @@ class CodeRunner(Runner):
 
         A smaller witness against code that is `already_refuted` needs fewer reruns.
         """
+        if self._may_be_amplified_rounding(finding):
+            return None
         reruns = Reruns(self.problem, self.code, finding, self.play, self.rng, self.stakes)
         try:
             if finding.fault:
                 if finding.fault.kind == "mismatch":
                     reruns.require_same()
+                    reruns.probe()
                 return finding
             if not self._clock_cleared:
                 reruns.forbid_clock_seeds()
@@ -227,6 +230,19 @@ class CodeRunner(Runner):
             return None
         except Fault as fault:
             return Finding.of_fault(self.space, finding.point, fault)
+
+    def _may_be_amplified_rounding(self, finding: Finding) -> bool:
+        """Whether the game passes once the tolerance is what the code's algorithm needs on it."""
+        problem, model = self.problem, self.problem.model
+        parameters = problem.parameters(finding.point)
+        factor = model.amplification(problem.setting, parameters, finding.game) if model else 1
+        if factor == 1:
+            return False
+        lenient = ParameterSpace(self._with_code(tolerance=self.code.tolerance * factor))
+        return not replace(self, space=lenient)._shows(finding.symptom, finding.point, finding.game)
+
+    def _shows(self, symptom: Symptom, point: Point, game: Sequence) -> bool:
+        return any(each.symptom == symptom for each in self.test(point, game.as_batch()).findings)
 
     def _confirm_repeatable(self, reruns: Reruns, already_refuted: bool) -> Finding | None:
         code, finding = self.code, reruns.finding
@@ -260,10 +276,10 @@ class CodeRunner(Runner):
     def _edge(self, witness: Finding) -> dict[str, str]:
         """The edge of the domain that the witness lies on, if its game passes once off that."""
         for edge in edges_of(self.space, witness):
-            if self.space.admits(edge.point):
-                found = self.test(edge.point, edge.game.as_batch()).findings
-                if all(each.symptom != witness.symptom for each in found):
-                    return {"edge": edge.description, "without_edge": edge.fix}
+            if self.space.admits(edge.point) and not self._shows(
+                witness.symptom, edge.point, edge.game
+            ):
+                return {"edge": edge.description, "without_edge": edge.fix}
         return {}
 
     def _excuse(self, witness: Finding) -> float | None:

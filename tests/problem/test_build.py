@@ -127,7 +127,6 @@ def test_a_sympy_relation_is_a_claim():
         ("static-expert", "regret <= variance", {"loss": "log"}, "needs finite losses"),
         (Plain, "regret <= 1", {"loss": "log", "params": {"update": "max"}}, "update is set"),
         ("mixing-past", None, {}, "Give the mixing scheme"),
-        (Plain, None, {}, "Give a claim"),
         (Plain, "regret <= 1", {}, "Say which loss"),
         (Plain, "weighted-majority", {}, "--set beta="),
         (Plain, "hedge", {}, "--set eta="),

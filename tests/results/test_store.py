@@ -28,7 +28,7 @@ def refute(cli):
 
 def test_a_saved_counterexample_is_tried_first(refute):
     first, second = refute(), refute("--seed", 5, "--budget", 1)
-    assert second["games"] == {"saved counterexample": 1} != first["games"]
+    assert second["games"]["saved counterexample"] == 1 and second["steps"] < first["steps"]
     assert second["saved"] == first["saved"]
 
 
@@ -46,7 +46,7 @@ def test_a_damaged_file_is_noted_and_replaced(refute, damage):
     path = Path(refute()["saved"])
     path.write_text(damage(path.read_text()))
     assert "was not tried" in refute()["notes"][0]
-    assert refute()["games"] == {"saved counterexample": 1}
+    assert refute()["games"]["saved counterexample"] == 1
 
 
 @pytest.mark.parametrize("cause", [errno.ENOSPC, errno.EROFS])
@@ -99,10 +99,10 @@ def test_learners_of_one_name_keep_their_own_files(cli):
         *map(faster, (2, 3)),
         *(scaled(mine, factor) for factor in (2, 3)),
     ]
-    first = [boundlab.check(learner, "hedge", store="kept") for learner in learners]
+    first = [boundlab.check(learner, "hedge", store="kept", budget=2000) for learner in learners]
     assert len({result.saved for result in first}) == len(learners)
-    again = [boundlab.check(learner, "hedge", store="kept") for learner in learners]
-    assert all(result.games == {"saved counterexample": 1} for result in again)
+    again = [boundlab.check(learner, "hedge", store="kept", budget=2000) for learner in learners]
+    assert all(result.games["saved counterexample"] == 1 for result in again)
 
 
 def test_a_class_keeps_its_folder_when_its_file_is_edited(cli):

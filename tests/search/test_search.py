@@ -71,9 +71,9 @@ def test_the_budget_is_spent_exactly(budget):
     assert search("weighted-majority", "weighted-majority", budget).steps == budget
 
 
-def test_very_wide_games_end_the_search_early():
+def test_wide_games_are_charged_for_their_width():
     stats = search("fixed-share", "fixed-share", 2000, params={"n": 50_000, "alpha": 0.1})
-    assert 0 < stats.steps < 2000
+    assert stats.steps == 2000 and stats.games.total() <= 4
 
 
 def test_no_one_game_eats_the_budget_of_a_users_code():
