@@ -23,7 +23,7 @@ from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula, canonical_name
 from boundlab.formulas.formula import FormulaLike
 from boundlab.formulas.spelling import bare, constant_name
-from boundlab.formulas.symbols import SYMBOLS
+from boundlab.formulas.symbols import SYMBOLS, of_kind
 from boundlab.formulas.tree import GRADIENT
 from boundlab.learners.rules.rule import Rule
 from boundlab.problem.bindings import names_a_theorem, read_theorem
@@ -52,8 +52,12 @@ class AuditQuestion(AuditOptions, Question):
         return self.claim is not None and not names_a_theorem(self.claim)
 
     def name_of(self, typed: str) -> str:
-        """A letter such as R, once it has a value, is no longer a spelling of a symbol."""
-        return bare(typed) if self.is_typed and constant_name(typed) else canonical_name(typed)
+        """A letter such as R, once it has a value, is no longer a spelling of a symbol.
+
+        A total keeps its spelling, which must agree with the claim's.
+        """
+        own = constant_name(typed) or canonical_name(typed) in of_kind("total")
+        return bare(typed) if self.is_typed and own else canonical_name(typed)
 
     @property
     def renamed(self) -> dict[str, str]:
@@ -168,7 +172,11 @@ def _log(
     claim = question.claim
     if claim is not None:
         letters = {name: own_name for name in params if (own_name := constant_name(name))}
-        constants = {letters.get(name, name) for name in params.keys() - SYMBOLS.keys()}
+        constants = {
+            letters.get(name, name)
+            for name in params
+            if name in letters or canonical_name(name) not in SYMBOLS
+        }
         claim = (
             Formula.of(claim, constants=constants, renamed=question.renamed | letters, claim=True)
             if question.is_typed

@@ -1,10 +1,11 @@
 """The checks that need the whole formula: a letter must mean one thing wherever it stands."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import combinations, product
 
 from boundlab.advice import assign, option
 from boundlab.comparators.interval import Interval
+from boundlab.errors import BoundlabError
 from boundlab.formulas.notation import start
 from boundlab.formulas.ranges import Span
 from boundlab.formulas.shape import span
@@ -28,6 +29,9 @@ from boundlab.formulas.tree import (
 )
 from boundlab.formulas.vocabulary import Mention, Vocabulary
 
+Spellings = Collection[tuple[str, str]]  # each as typed, with the name that it was read as
+
+_EXPECTED, _LEAST = "E[]", "min_i"  # among spellings, these mark what stood round a name
 _WRITE_M = "Write loss for the mistakes, best for m*, and m only for the size of the pool."
 _USUAL_FACTORS = frozenset("abckmtxyzCKMN")  # letters that seldom name a function
 
@@ -57,13 +61,43 @@ def settle(vocabulary: Vocabulary, sides: list[Node], heads: Sequence[str]) -> l
     return sides
 
 
-def two_spellings(one: str, other: str, name: str, *, algebra: bool) -> str:
-    """The error for two spellings that may be different quantities, though both read as `name`."""
+def require_one_spelling(
+    claim: Spellings, conditions: Iterable[Spellings], renamed: Collection[str], *, algebra: bool
+) -> None:
+    """An assumption about L^*, or a value for it, need not be about the m^* of the claim.
+
+    A condition may always use a main name such as best, as boundlab's own advice does.
+    """
+    texts = [claim, *({(x, name) for x, name in each if x != name} for each in conditions)]
+    for first, second in combinations(texts, 2):
+        for (one, name), (other, same) in product(sorted(first), sorted(second)):
+            if name == same and not {one, other} & {_EXPECTED, _LEAST}:
+                if ((_EXPECTED, name) in first) != ((_EXPECTED, name) in second):
+                    raise BoundlabError(_half_expected(name))
+                if message := _two_spellings(one, other, name, renamed, algebra=algebra):
+                    raise BoundlabError(message)
+
+
+def _two_spellings(
+    one: str, other: str, name: str, renamed: Collection[str], *, algebra: bool
+) -> str | None:
+    """The error, if two spellings may be different quantities though both read as `name`."""
+    stated = one in renamed or other in renamed
+    differ = name in of_kind("total") and not stated and family(one) != family(other)
+    if one == other or not (differ or name in map(constant_name, (one, other))):
+        return None
     own = one if other == name else other
     fix = "rename one: " + assign(own, f"{own[0]}_own")
     return (
         f"{one} and {other} would both be read as {name}. If they are the same, write {name} for "
         f"both. If not, {fix if algebra else 'give one of them another name and its own value'}."
+    )
+
+
+def _half_expected(name: str) -> str:
+    return (
+        f"{name} stands both inside and outside an expectation, but only its expected value is "
+        f"known. If both mean that, write {name} for both."
     )
 
 
@@ -150,21 +184,13 @@ class _Checks:
 
     def require_one_spelling(self) -> None:
         """Nobody writes both m^* and L^*, or both M and E[M], for one quantity."""
-        renamed, totals = self.vocabulary.renamed, of_kind("total")
+        renamed, algebra = self.vocabulary.renamed, self.notation.algebra
         for a, b in self._pairs(self.mentions):
             if a.expected != b.expected:
-                raise self.error(
-                    b.token,
-                    f"{a.name} stands both inside and outside an expectation, but only its "
-                    f"expected value is known. If both mean that, write {a.name} for both.",
-                )
-            stated = a.spelling in renamed or b.spelling in renamed
-            differ = a.name in totals and not stated and family(a.spelling) != family(b.spelling)
-            if differ or a.name in map(constant_name, (a.spelling, b.spelling)):
-                message = two_spellings(
-                    a.spelling, b.spelling, a.name, algebra=self.notation.algebra
-                )
+                raise self.error(b.token, _half_expected(a.name))
+            if message := _two_spellings(a.spelling, b.spelling, a.name, renamed, algebra=algebra):
                 raise self.error(b.token, message)
+        self.vocabulary.spellings |= {(_EXPECTED, x.name) for x in self.mentions if x.expected}
 
     def require_one_expert(self, *, personal: bool) -> None:
         """A claim has one comparator, so the best expert cannot stand beside any expert i."""
@@ -209,7 +235,7 @@ class _Checks:
         least = [x for x in experts if x.optimised]
         if not least:
             return
-        spellings.add(("min_i", "best"))
+        spellings.add((_LEAST, "best"))
         margin = replace(call("-", larger, smaller), dict(self.notation.values))
         interval = ("sum", "t2") in spellings or _used(margin) & Interval().symbols - {"prior"}
         if interval and (least != totals or self._direction(margin) != 1):

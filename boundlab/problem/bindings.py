@@ -12,6 +12,7 @@ from boundlab.core.learner import Learner
 from boundlab.core.setting import PREDICTIONS, UNIT, UPDATES
 from boundlab.errors import BoundlabError, unknown
 from boundlab.formulas import Formula, canonical_name
+from boundlab.formulas.consistency import Spellings
 from boundlab.formulas.formula import Reading, read, read_assumption
 from boundlab.formulas.notation import Notation
 from boundlab.formulas.parameters import Scheme, check_domain
@@ -38,7 +39,7 @@ class Bindings:
     assumptions: list[Formula] = field(default_factory=list)
     renamed: dict[str, str] = field(default_factory=dict)  # from a user's spelling to a symbol
     scheme: Scheme | None = None
-    spellings: set[tuple[str, str]] = field(default_factory=set)  # as typed, and as read
+    spellings: list[Spellings] = field(default_factory=list)  # of each value and assumption
     own_names: frozenset[str] = frozenset()  # the parameters that are not symbols
     signed: bool = False  # whether a loss may be negative
     vocabulary: frozenset[str] = frozenset()  # the names that the learner defines
@@ -101,6 +102,8 @@ def read_bindings(question: Question, learner: Learner, *, renames: bool = True)
             if (name := bindings.renamed.get(bare(typed), canonical_name(typed))) in params:
                 raise BoundlabError(f"{name} is set twice, the second time as {typed}.")
             params[name] = value
+            if name in of_kind("total"):
+                bindings.spellings.append({(bare(typed), name)})
     constants = params.keys() - SYMBOLS.keys() - _CHOICES.keys()
     for name in sorted(params.keys() & of_kind("parameter")):
         if tie := _turned_round(name, params, question, learner):
@@ -127,7 +130,7 @@ def read_bindings(question: Question, learner: Learner, *, renames: bool = True)
                 bindings.options[name] = value
     for source in [question.assume] if isinstance(question.assume, str) else question.assume:
         reading = read_assumption(source, replace(notation, own=learner.vocabulary))
-        bindings.spellings |= reading.spellings
+        bindings.spellings.append(reading.spellings)
         require_infinite_ends_in_domain(reading.infinite_ends)
         for assumption in reading.relations:
             _assume(bindings, _about_the_game(learner.for_the_judge(assumption)))
@@ -207,13 +210,13 @@ def _is_parameter(name: str) -> bool:
 def _fix(bindings: Bindings, name: str, reading: Reading) -> None:
     """A parameter takes the value. For any other symbol, the value selects games."""
     value = reading.one
-    bindings.spellings |= reading.spellings
+    bindings.spellings.append(reading.spellings)
     if name == "t":
         raise BoundlabError("The trial t cannot be set. To fix the number of trials, set T.")
     if _is_parameter(name):
         bindings.formulas[name] = value
         return
-    bindings.spellings.add((name, name))
+    bindings.spellings.append({(name, name)})
     if not value.symbols:
         check_domain(name, value)
     bindings.assumptions.append(Formula(Call("=", (Name(name), value.tree))))

@@ -1,6 +1,6 @@
 """What the user's letters stand for: renamings, and the letters that have two readings."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from boundlab.advice import assign, option
@@ -9,6 +9,7 @@ from boundlab.comparators import COMPARATORS
 from boundlab.core.learner import Learner
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula, canonical_name
+from boundlab.formulas.consistency import Spellings, require_one_spelling
 from boundlab.formulas.formula import Reading
 from boundlab.formulas.shape import span
 from boundlab.formulas.spelling import bare
@@ -16,8 +17,6 @@ from boundlab.formulas.symbols import SYMBOLS, of_kind, played
 from boundlab.formulas.tree import Name
 from boundlab.problem.problem import Problem, own_theorems
 from boundlab.problem.question import Question
-
-Spellings = Collection[tuple[str, str]]  # each as typed, with the name that it was read as
 
 _WHOLE = of_kind("size", "count")
 ON_A_TRIAL = frozenset("lghrp")
@@ -48,9 +47,14 @@ def renamings(params: Mapping[str, Any], learner: Learner, *, of_a_theorem: bool
 
 
 def require_clear_renamings(
-    renamed: Mapping[str, str], in_claim: Spellings, elsewhere: Spellings, learner: str
+    renamed: Mapping[str, str], in_claim: Spellings, conditions: Sequence[Spellings], learner: str
 ) -> None:
-    """Refuse a renaming that renames nothing, or that would merge two counts of the claim."""
+    """Refuse a renaming that renames nothing, and spellings that may merge two quantities.
+
+    `conditions` has the spellings of each assumption and of each value that was set.
+    """
+    require_one_spelling(in_claim, conditions, renamed, algebra=False)
+    elsewhere = {pair for spellings in conditions for pair in spellings}
     for name, to in renamed.items():
         if canonical_name(name) == to:
             continue

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -18,11 +17,11 @@ from boundlab.core.claim import Claim
 from boundlab.core.setting import Setting
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
-from boundlab.formulas.consistency import two_spellings
-from boundlab.formulas.formula import FormulaLike, Reading, read, read_assumption
+from boundlab.formulas.consistency import require_one_spelling
+from boundlab.formulas.formula import FormulaLike, read, read_assumption
 from boundlab.formulas.functions import FUNCTIONS
 from boundlab.formulas.notation import Notation
-from boundlab.formulas.spelling import bare, constant_name, family
+from boundlab.formulas.spelling import bare, constant_name
 from boundlab.formulas.symbols import played
 from boundlab.formulas.tree import NAMED_NUMBERS, Name, call
 from boundlab.formulas.vocabulary import is_identifier
@@ -181,7 +180,8 @@ def prove(
         for name, value in values.items()
         if name in notation.constants
     ]
-    _require_one_spelling([goal, *assumed, *(side for pair in equated for side in pair)], renamed)
+    conditions = [*assumed, *(side for pair in equated for side in pair)]
+    require_one_spelling(goal.spellings, [x.spellings for x in conditions], renamed, algebra=True)
     given = [Formula(call("=", name.one.tree, value.one.tree)) for name, value in equated]
     given += [relation for reading in assumed for relation in reading.relations]
     if any(series_in(relation) for relation in given):
@@ -211,14 +211,6 @@ def _notation(params: Mapping[str, object]) -> Notation:
     constants = frozenset(params.keys() - renamed.keys())
     renamed |= {name: str(constant_name(name)) for name in constants.intersection(NAMED_NUMBERS)}
     return Notation(constants, tuple(renamed.items()), free=True, algebra=True)
-
-
-def _require_one_spelling(readings: Sequence[Reading], renamed: Mapping[str, str]) -> None:
-    """An assumption about L^* need not be about the m^* of the inequality."""
-    spellings = {typed for x in readings for typed, name in x.spellings if name == "best"}
-    for one, other in combinations(sorted(spellings - {"best", *renamed}), 2):
-        if family(one) != family(other):
-            raise BoundlabError(two_spellings(one, other, "best", algebra=True))
 
 
 def decide_for_games(
