@@ -86,7 +86,7 @@ def _two_spellings(
     differ = name in of_kind("total") and not stated and family(one) != family(other)
     if one == other or not (differ or name in map(constant_name, (one, other))):
         return None
-    own = one if other == name else other
+    own = other if one == name else one
     fix = "rename one: " + assign(own, f"{own[0]}_own")
     return (
         f"{one} and {other} would both be read as {name}. If they are the same, write {name} for "

@@ -10,38 +10,19 @@ from typing import Any
 
 import numpy as np
 
+from boundlab.auditing.tables.calendar_names import month_numbers
 from boundlab.numerics.arrays import Array
 
 DATE_ORDERS = {"day-first": "%d/%m/%Y", "month-first": "%m/%d/%Y", "year-first": "%Y/%m/%d"}
+WORD = re.compile(r"[^\d\s.,:/'_()-]+")
 _DAYS = ("%d %b %Y", "%d-%b-%Y", "%d %b %y", "%d-%b-%y", "%b %d, %Y", "%b %d %Y")
-_MONTHS = ("%b %Y", "%Y %b", "%m %Y", "%Y %m", "%b %y", "%m %y")
+_MONTHS = ("%m %Y", "%Y %m", "%m %y")
+_NAMED_MONTH = re.compile(rf"{WORD.pattern} \d\d(\d\d)?|\d{{4}} {WORD.pattern}")
+_COMPACT = {6: ("%y%m%d", "%d%m%y", "%m%d%y"), 8: ("%Y%m%d", "%d%m%Y", "%m%d%Y")}
 _HOURS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 _CLOCKS = (*_HOURS, " %H:%M%z", " %H:%M:%S%z", " %H:%M %z", " %H:%M:%S %z")
 _ZONE = re.compile(r"\d:\d\d.*(Z|UTC|GMT|[-+]\d\d(:?\d\d)?)$")
-# In English, German, French, Spanish, Italian, Portuguese, Dutch and the Scandinavian languages.
-_MONTH_NAMES = (
-    "jan january januar jänner janvier janv enero ene gennaio gen janeiro januari",
-    "feb february februar février févr fevrier febrero febbraio fevereiro fev februari",
-    "mar march märz maerz mär mrz mars marzo março maart mrt marts",
-    "apr april avril avr abril abr aprile",
-    "may mai mayo maggio mag maio mei maj",
-    "jun june juni juin junio giugno giu junho",
-    "jul july juli juillet juil julio luglio lug julho",
-    "aug august août aout agosto ago augustus augusti",
-    "sep september sept septembre septiembre settembre set setembro",
-    "oct october oktober okt octobre octubre ottobre ott outubro out",
-    "nov november novembre noviembre novembro",
-    "dec december dezember dez décembre déc decembre diciembre dic dicembre dezembro desember des",
-)
-MONTH_OF = {name: i for i, names in enumerate(_MONTH_NAMES) for name in names.split()}
-_WORD = re.compile(r"[^\W\d_]+")
-_MONTH = re.compile(rf"(?<![^\W\d_])(?:{'|'.join(MONTH_OF)})(?![^\W\d_])", re.IGNORECASE)
 _AM_PM = re.compile(r"(?<![\d:])(\d\d?)((?:[:.]\d\d)*) ?([ap])\.?m\b", re.IGNORECASE)
-YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_STEP = r"\d:\d\d|\b(?:[qwmh]|week|day|month|quarter|period|round) ?\d"
-TIMELIKE = re.compile(
-    "|".join([YEAR.pattern, _MONTH.pattern, _AM_PM.pattern, _STEP]), re.IGNORECASE
-)
 _FRAMED = re.compile(r"(\D*)(\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{4})(\D*)")
 _YEARS = (1800, 2200)  # whole numbers outside these are not taken for years
 ZONED = "times with a zone"
@@ -78,10 +59,10 @@ def written_times(texts: Sequence[str], order: str | None) -> tuple[str, list[Ar
         return periods[0], [periods[1]]
     if re.fullmatch(r"\d{4}-\d\d-\d\d/\d{4}-\d\d-\d\d", texts[0]):  # how pandas writes a week
         return "weeks", [_parse([text.partition("/")[0] for text in texts], "ISO8601")]
-    if form := next(_fitting(_spaced(texts[0]), _MONTHS), None):
-        months = [*map(_spaced, texts)]
-        if form.endswith("%Y") or form.startswith("%Y") or not _may_be_days(months):
-            return "months", [_parse(months, form)]
+    months = _numbered_months(texts)
+    form = next(_fitting(months[0], _MONTHS), None) if months else None
+    if form and ("%Y" in form or not _may_be_days(months)):
+        return "months", [_parse(months, form)]
     readings = [_parse(texts, form) for form in _formats(texts[0], order)]
     return ZONED if _ZONE.search(texts[0]) else "dates", readings
 
@@ -123,6 +104,16 @@ def numbered_times(numbers: Array, weekly: bool) -> tuple[str, Array] | None:
     return None
 
 
+def compact_dates(texts: Sequence[str]) -> list[Array]:
+    """Each way to read all of several numbers such as 230120 as days, with any leading 0 lost."""
+    width = max(map(len, texts))
+    if len(texts) < 4 or not all(x.isdecimal() and len(x) >= width - 1 for x in texts):
+        return []
+    padded = [text.zfill(width) for text in texts]
+    readings = (_parse(padded, form) for form in _COMPACT.get(width, ()))
+    return [days for days in readings if not np.isnat(days).any()]
+
+
 def on_24_hour_clock(text: str) -> str:
     """Rewrite 11 PM as 23:00, and 12:30 am as 0:30."""
 
@@ -133,15 +124,17 @@ def on_24_hour_clock(text: str) -> str:
     return _AM_PM.sub(rewritten, text)
 
 
-def _spaced(text: str) -> str:
-    """Rewrite July-23 or Juli 23 as jul 23, so that a few formats cover every spelling."""
+def _numbered_months(texts: Sequence[str]) -> list[str]:
+    """Rewrite July-23, Juli 23 or 07/23 as 7 23, so that a few formats cover every spelling."""
 
-    def in_english(word: re.Match[str]) -> str:
-        month = MONTH_OF.get(word[0].lower())
-        return word[0] if month is None else _MONTH_NAMES[month][:3]
+    def spaced(text: str) -> str:
+        return re.sub(r"[-/.,'_ ]+|(?<=[^\W\d])(?=\d)", " ", text).strip()
 
-    short = _WORD.sub(in_english, text)
-    return re.sub(r"[-/.,'_ ]+|(?<=[a-zA-Z])(?=\d)", " ", short)
+    if not _NAMED_MONTH.fullmatch(first := spaced(texts[0])):
+        return [*map(spaced, texts)] if re.fullmatch(r"\d+ \d+", first) else []
+    months = [*map(spaced, texts)]
+    numbers = month_numbers(WORD.findall(" ".join(filter(_NAMED_MONTH.fullmatch, months))))
+    return [WORD.sub(lambda word: str(numbers.get(word[0], word[0])), text) for text in months]
 
 
 def _may_be_days(months: Sequence[str]) -> bool:

@@ -21,6 +21,7 @@ _FOREIGN_DATES = {"datum", "fecha", "tarih", "дата", "periode", "période", 
 _FOREIGN_DATES.update(*FOREIGN.values())
 _COUNTERS = {"t", "ts", "round", "trial", "step"}
 _ROW_NUMBERS = {"index", "idx", "row", "rownames", "obs"}
+_IDS = {"id", "key", "code", "rank"}
 _INDEXES = {"id", "no", "key", "unnamed", "number", *_ROW_NUMBERS}
 _DIMENSIONS = {"quantile", "percentile", "horizon", "lead", "ahead", "scenario", "variable"}
 _DIMENSIONS |= {"location", "place", "region", "site", "station", "store", "country", "city"}
@@ -50,6 +51,11 @@ def names_a_time(name: str) -> bool:
 
 def names_an_index(name: str) -> bool:
     return is_unnamed(name) or names_a_time(name) or words(name)[-1] in _INDEXES
+
+
+def names_an_id(name: str) -> bool:
+    """Whether a column's numbers only tell the rows apart or rank them, in any order."""
+    return bool((_IDS | _ROW_NUMBERS).intersection(words(name)[-1:]) or _THINGS & {*words(name)})
 
 
 def numbers_rows(name: str) -> bool:

@@ -43,7 +43,7 @@ def ordering_clock(
         try:
             clock = read_clock(raw, column, layout.dates)
         except UnreadableTimes as error:
-            if not _in_calendar_order(raw, column, rows):
+            if not plainly_run_forwards(raw, column, rows):
                 raise BoundlabError(f"{error} {_keep()}") from None
         else:
             return _clock_of_rounds(clock, rows, layout, used), True
@@ -55,12 +55,14 @@ def ordering_clock(
     if not any(clock.dated and clock.kind not in _YEARLY for clock in moving):
         for column, fault in unreadable.items():
             varies = len(np.unique(raw.labels(column)[0][rows])) > 1
-            if varies and not _in_calendar_order(raw, column, rows):
+            if varies and not plainly_run_forwards(raw, column, rows):
                 raise BoundlabError(f"{fault} {_keep()}")
     if not moving:
         _require_no_countdown(raw, rows, used)
-    if not any(_times_every_round(clock, rows) for clock in moving):
-        _require_no_doubtful_periods(raw, rows, {*used, *(clock.column for clock in clocks)})
+    exact = [clock for clock in moving if _times_every_round(clock, rows)]
+    if not any(clock.dated for clock in exact):
+        timed = {*used, *raw.parts, *(clock.column for clock in clocks)}
+        _require_no_doubtful_periods(raw, rows, timed, counted_rounds=bool(exact))
     if moving:
         clock, unsorted = _agreed(moving, rows)
         _require_dated_ends(clock, rows)
@@ -91,26 +93,27 @@ def _clock_of_rounds(clock: Clock, rows: Array, layout: Layout, used: Collection
     return clock
 
 
-def _in_calendar_order(raw: RawTable, column: int, rows: Array) -> bool:
-    return raw.is_text(column) and plainly_run_forwards(raw.columns[column][rows])
-
-
 def _times_every_round(clock: Clock, rows: Array) -> bool:
     """Whether a clock leaves no room for finer periods, as a year that repeats does."""
     coarse = clock.kind in (*_YEARLY, "halves", "quarters")
     return not coarse or len(np.unique(clock.readings[0][rows])) == len(rows)
 
 
-def _require_no_doubtful_periods(raw: RawTable, rows: Array, used: Collection[int]) -> None:
+def _require_no_doubtful_periods(
+    raw: RawTable, rows: Array, used: Collection[int], *, counted_rounds: bool
+) -> None:
+    """Where a column counts the rounds, only periods that run backwards are heeded."""
     for column, name in enumerate(raw.names):
-        if column not in used and (labels := doubtful_periods(raw, column, rows)):
-            fix = "Write dates as 2024-01-31, months as 2024-01 and quarters as 2024Q1."
-            if counted(labels) is not None:
-                fix = f"Give {option('time', name)} to play the rounds in the order of its numbers."
-            raise BoundlabError(
-                f"The column {name!r} seems to hold periods, from {labels[0][:60]!r} to "
-                f"{labels[-1][:60]!r}, and they may not run forwards. {fix} {_keep()}"
-            )
+        labels = None if column in used else doubtful_periods(raw, column, rows)
+        if labels is None or (counted_rounds and not (labels.periods and labels.run_backwards())):
+            continue
+        fix = "Add a column of dates, written as 2024-01-31, 2024-01 or 2024Q1."
+        if counted(labels.texts) is not None and not (labels.dated or labels.recur):
+            fix = f"Give {option('time', name)} to play the rounds in the order of its numbers."
+        raise BoundlabError(
+            f"The column {name!r} seems to hold periods, from {labels.texts[0][:60]!r} to "
+            f"{labels.texts[-1][:60]!r}, and they may not run forwards. {fix} {_keep()}"
+        )
 
 
 def _require_dated_ends(clock: Clock, rows: Array) -> None:

@@ -1,137 +1,180 @@
-"""Labels that look like periods but are not read as dates, such as Spring 2023 or grudzień 2023.
+"""Labels that may be periods but are not read as dates, such as S1E5, 14:00 or grudzień.
 
 Rounds are never sorted by them. The only question is whether they cast doubt on the rows' order.
+Labels that share a pattern are split into fields, which are numbers and names from the calendar.
+After a year and a named month, any field may matter most, so each order of them is one reading.
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import dataclass
+from itertools import permutations, product
 
-from boundlab.auditing.tables.dates import MONTH_OF, TIMELIKE, YEAR, on_24_hour_clock
-from boundlab.auditing.tables.names import names_a_thing, names_a_time
+import numpy as np
+
+from boundlab.auditing.tables.calendar_names import calendar_orders, month_numbers
+from boundlab.auditing.tables.dates import WORD, compact_dates, on_24_hour_clock
+from boundlab.auditing.tables.names import names_a_thing, names_a_time, names_an_id, numbers_rows
 from boundlab.auditing.tables.raw_table import RawTable, is_missing
 from boundlab.numerics.arrays import Array
 
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
-_RANKS = {
-    **{name: i for i, day in enumerate(_WEEKDAYS) for name in (day, day[:3])},
-    **{"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12},
-    **MONTH_OF,
-}
+_TOKEN = re.compile(rf"\d{{1,15}}|{WORD.pattern}")
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
+_CLOCK = re.compile(r"(?<![\d:])([01]?\d|2[0-4])[:h]([0-5]\d)(?::([0-5]\d))?(?!\d)")
 _COUNTS = {"w", "cw", "kw", "gw", "gameweek", "matchday", "spieltag", "jornada"}
-_WORD = re.compile(r"[^\d\s.,:/'_()-]+")
-_NUMBER = re.compile(r"\d{1,18}")
 _WORDINGS = 12  # a year has no more months than this, so labels with more name something else
-_SAMPLE = 1000
-
-# A label's years, the ranks of its months or other known words, and all of its numbers.
-_Key = tuple[list[str], list[int], list[int]]
-
-
-def doubtful_periods(raw: RawTable, column: int, rows: Array) -> list[str]:
-    """The labels of these rows, if they look like periods and may be out of order."""
-    if not raw.is_text(column) or names_a_thing(raw.names[column]) or raw.is_numeric(column):
-        return []
-    cells = raw.columns[column][rows]
-    labels = _distinct(cells)
-    if len(labels) < 2 or not _are_alike(sample := labels[:_SAMPLE]):
-        return []
-    if _have_years(sample):
-        return [] if _rise(labels) else labels
-    # Without a year, labels that keep coming back are a category, unless they count down.
-    once = (cells[1:] != cells[:-1]).sum() < len({*cells})
-    named = all(map(_names_a_period, sample))
-    doubt = (named and once and not _rise(labels)) or _count_down(sample)
-    return labels if doubt else []
+_SAMPLE = 20_000  # labels that show which way a column runs
+_FIELDS = 4  # more fields than this are read only from the left and from the right
+_MOST = 0.75  # the share of steps that makes a run, since a new season or a gap interrupts one
+_CHANCE, _CHANCE_IF_RECURRING = 0.05, 1e-3
+_SHORT = 7  # so few numbers may fall by chance, and small ones such as goals may form a run
 
 
-def plainly_run_forwards(cells: Array) -> bool:
-    """Whether the cells name months, seasons or weekdays, each once and in calendar order."""
-    labels = _distinct(cells)
-    named = len(labels) == len(cells) and all(_key(label)[1] for label in labels)
-    return named and _are_alike(labels) and _rise(labels)
+@dataclass(frozen=True)
+class Labels:
+    """A column's labels, in which a run of equal cells counts once.
 
+    Each of the `readings` has a row of fields for each label, with the weightiest first.
+    `periods` says that they name times whatever their order, and `dated` that they have a year.
+    """
 
-def seem_to_run_backwards(texts: Sequence[str]) -> bool:
-    """Whether labels such as Spring 2023, 5 Jan or Week 7 mostly fall, though they are no dates."""
-    keys = [*map(_key, filter(TIMELIKE.search, texts))]
-    return sum(b < a for a, b in pairwise(keys)) > 2 * sum(b > a for a, b in pairwise(keys))
+    texts: Sequence[str]
+    readings: Sequence[Array]
+    periods: bool
+    dated: bool
 
+    @property
+    def recur(self) -> bool:
+        return len({*self.texts}) < len(self.texts)
 
-def _distinct(cells: Array) -> list[str]:
-    labels = dict.fromkeys(cell.strip() for cell in dict.fromkeys(cells))
-    return [label for label in labels if not is_missing(label)]
-
-
-def _words(label: str) -> list[str]:
-    return _WORD.findall(label.lower())
-
-
-def _key(label: str) -> _Key:
-    ranks = [_RANKS[word] for word in _words(label) if word in _RANKS]
-    weekday_first = len(ranks) > 1 and _words(label)[0][:3] in {day[:3] for day in _WEEKDAYS}
-    sign = -1 if label.lower().startswith("t-") else 1
-    numbers = [sign * int(text) for text in _NUMBER.findall(on_24_hour_clock(label))]
-    return YEAR.findall(label), ranks[weekday_first:], numbers
-
-
-def _are_alike(labels: Sequence[str]) -> bool:
-    """Whether the labels differ only in their numbers and in a word, of which there are few."""
-    pieces = [[" ".join(_words(text)) for text in _NUMBER.split(label)] for label in labels]
-    usual = [each for each in pieces if len(each) == len(pieces[len(pieces) // 2])]
-    for texts in zip(*usual, strict=True):
-        wordings = [{*text.split()} for text in {*texts}]
-        shared = set.intersection(*wordings)
-        long = sum(len(wording - shared) > 1 for wording in wordings)
-        if len(wordings) > _WORDINGS or 2 * long > len(wordings):
-            return False
-    return 2 * len(usual) > len(labels)
-
-
-def _have_years(labels: Sequence[str]) -> bool:
-    """Whether most labels have a year: 2023, or a number that several words share, as in gru-23."""
-    numbers = [_NUMBER.findall(label) for label in labels]
-    dated = [any(map(YEAR.match, each)) and 3 not in map(len, each) for each in numbers]
-    if 2 * sum(dated) > len(labels):
-        return True
-    if not all(len(each) == 1 and len(each[0]) in (2, 4) for each in numbers):
+    def run_forwards(self) -> bool:
+        """Without a year, labels may start again once, as at New Year or at midnight."""
+        cyclic = self.periods or not _wording(self.texts[0])
+        wraps = cyclic and not self.dated and len(self.texts) > 2
+        for ranks in map(_ranks, self.readings):
+            falls = (np.diff(ranks) <= 0).sum()
+            if not falls or (wraps and falls == 1 and ranks[-1] < ranks[0]):
+                return True
         return False
-    years = {int(each[0]) for each in numbers}
-    wordings = {"".join(_words(label)) for label in labels}
-    spelt = all(len(wording) > 2 or wording in _ROMAN for wording in wordings)
-    return spelt and len(wordings) > 2 and max(years) - min(years) < len(years) <= len(labels) / 2
+
+    def run_backwards(self) -> bool:
+        """Whether more labels are followed by the one before them than chance explains."""
+        ranks = [*map(_ranks, self.readings)]
+        up, down = (
+            max((np.sum(np.diff(way * each) % (each.max() + 1) == 1) for each in ranks), default=0)
+            for way in (1, -1)
+        )
+        chance = (1 / max(1, len({*self.texts}) - 1)) ** down
+        unlikely = chance < (_CHANCE_IF_RECURRING if self.recur else _CHANCE)
+        return bool(down > up and down >= _MOST * (len(self.texts) - 1) and unlikely)
+
+    def form_a_run(self) -> bool:
+        """Whether most labels, once sorted, follow one another by one step."""
+        for fields in self.readings:
+            steps = np.diff(np.unique(fields, axis=0), axis=0)
+            usual = Counter(map(tuple, steps[~steps[:, :-1].any(axis=1)].tolist())).most_common(1)
+            again = (steps[:, -1] < 0) & (abs(steps[:, :-1]).max(axis=1, initial=0) == 1)
+            if usual and usual[0][1] >= max(3, _MOST * (~again).sum(), again.sum()):
+                return True
+        return False
+
+
+def doubtful_periods(raw: RawTable, column: int, rows: Array) -> Labels | None:
+    """The labels of these rows, if they look like periods or a count, and are out of order."""
+    name = raw.header[column] if raw.header else raw.names[column]
+    labels = None if names_a_thing(name) else _labels(raw, column, rows)
+    if labels is None or labels.run_forwards():
+        return None
+    # Without a year, labels that keep coming back are a category, unless they count down.
+    if labels.periods and (labels.dated or not labels.recur):
+        return labels
+    short = len(labels.texts) <= _SHORT
+    if raw.is_numeric(column):
+        small = short and labels.readings[0].max() < 1000
+        if numbers_rows(name) or small or labels.recur:
+            return None
+    if labels.run_backwards() and (labels.periods or not short or labels.form_a_run()):
+        return labels
+    names_things = any(
+        names_a_thing(x) or names_an_id(x) for x in (name, _wording(labels.texts[0]))
+    )
+    return labels if not (names_things or labels.recur) and labels.form_a_run() else None
+
+
+def plainly_run_forwards(raw: RawTable, column: int, rows: Array) -> bool:
+    """Whether every one of these rows names a period, and a later one than the row before."""
+    labels = _labels(raw, column, rows)
+    if labels is None or len(labels.texts) < len(rows[:_SAMPLE]):
+        return False
+    return labels.periods and labels.run_forwards()
+
+
+def _labels(raw: RawTable, column: int, rows: Array) -> Labels | None:
+    """The column's labels, if most of them share a pattern."""
+    if raw.columns[column].dtype.kind == "M" or (
+        raw.has_fractions(column) and not raw.is_text(column)
+    ):
+        return None
+    cells = raw.columns[column][rows]
+    changes = rows[np.append(True, cells[1:] != cells[:-1])][:_SAMPLE]
+    texts = [text for row in changes if not is_missing(text := raw.cell(row, column))]
+    texts = [text for i, text in enumerate(texts) if not i or text != texts[i - 1]]
+    if len(texts) < 2 or (raw.is_numeric(column) and not all(map(str.isdecimal, texts))):
+        return None
+    if not names_an_id(raw.names[column]) and (dates := compact_dates(texts)):
+        return Labels(texts, [each.astype(int)[:, None] for each in dates], True, True)
+    tokens = {text: _tokens(text) for text in texts}
+    shapes = {text: (*map(str.isdecimal, each),) for text, each in tokens.items()}
+    usual, count = Counter(map(shapes.get, texts)).most_common(1)[0]
+    if 2 * count <= len(texts) or count < 2:
+        return None
+    texts = [text for text in texts if shapes[text] == usual]
+    return _read(texts, [*zip(*map(tokens.__getitem__, texts), strict=True)])
+
+
+def _tokens(label: str) -> list[str]:
+    """Its numbers and words. A time of day is one number, and segunda-feira is one name."""
+    text = _ORDINAL.sub("", on_24_hour_clock(label).lower())
+    tokens = _TOKEN.findall(_CLOCK.sub(lambda time: "".join(time.groups("00")).zfill(6), text))
+    return tokens if any(map(str.isdecimal, tokens)) else [" ".join(tokens)]
+
+
+def _read(texts: Sequence[str], slots: Sequence[Sequence[str]]) -> Labels | None:
+    """The labels with their readings. A slot holds what each label has in one place."""
+    sign = -1 if texts[0].lower().startswith("t-") else 1
+    numbers = [sign * np.array([*map(int, slot)]) for slot in slots if slot[0].isdecimal()]
+    years = [each for each in numbers if ((each >= 1900) & (each < 2100)).all()][:1]
+    if any(len(slot[0]) == 3 for slot in slots if slot[0].isdecimal()) or len(slots) == 1:
+        years = []  # an invoice's number, such as 2023-107, or a bare count
+    choices = [[each] for each in numbers if np.ptp(each) and not (years and each is years[0])]
+    words = [slot for slot in slots if not slot[0].isdecimal() and len({*slot}) > 1]
+    orders = [calendar_orders(slot) for slot in words]
+    if not all(orders):
+        # An unknown word beside a year, as in First quarter 2023, may be a part of that year.
+        parts = years and orders.count([]) == 1 and len({*words[orders.index([])]}) <= _WORDINGS
+        return Labels(texts, [years[0][:, None]], True, True) if parts else None
+    first = [years] if years else []
+    one_day = bool(years) or len(choices) < 2  # of two numbers, one may be a short year
+    for slot, each in zip(words, orders, strict=True):
+        ranked = [np.array([ranks[word] for word in slot]) for ranks in each]
+        (first if one_day and month_numbers(slot) else choices).append(ranked)
+    if not (first or choices):
+        return None
+    rest = permutations(choices) if len(choices) <= _FIELDS else (choices, choices[::-1])
+    readings = [np.column_stack(fields) for order in rest for fields in product(*first, *order)]
+    return Labels(texts, readings, bool(years or words) or _names_a_period(texts[0]), bool(years))
+
+
+def _wording(label: str) -> str:
+    return " ".join(WORD.findall(label.lower()))
 
 
 def _names_a_period(label: str) -> bool:
-    words = _words(label)
-    wording = " ".join(words)
-    counted = bool(_NUMBER.search(label)) and (wording in _COUNTS or names_a_time(wording))
-    return counted or any(word in _RANKS for word in words) or on_24_hour_clock(label) != label
+    """Whether a label is a time of day, or a count such as Week 7."""
+    clock = _CLOCK.search(on_24_hour_clock(label))
+    return bool(clock) or _wording(label) in _COUNTS or names_a_time(_wording(label))
 
 
-def _rise(labels: Sequence[str]) -> bool:
-    """Whether each label is later than the last. Without years, they may pass New Year once."""
-    keys = [*map(_key, labels)]
-    falls = sum(b <= a for a, b in pairwise(keys))
-    if not keys[0][0]:
-        short_years = [(numbers, ranks) for _, ranks, numbers in keys]
-        wraps = falls == 1 and len(keys) > 2 and keys[-1] < keys[0]
-        return not falls or wraps or all(a < b for a, b in pairwise(short_years))
-    # Numbers say nothing of the order where an unknown word, perhaps a month, changes beside them.
-    for (a, first), (b, second) in pairwise(zip(labels, keys, strict=True)):
-        if first[:2] == (second[0], []) and _words(a) != _words(b):
-            return False
-    # Winter may open a year as well as close it.
-    early = [(years, [rank % 12 for rank in ranks], numbers) for years, ranks, numbers in keys]
-    return not falls or all(a < b for a, b in pairwise(early))
-
-
-def _count_down(labels: Sequence[str]) -> bool:
-    """Whether most labels repeat the one before with a number one less, as in 2 gru, 1 gru."""
-    steps = (
-        [x - y for x, y in zip(_key(a)[2], _key(b)[2], strict=False) if x != y]
-        for a, b in pairwise(labels)
-    )
-    mixed = len({(*_words(label), *_key(label)[2][:-1]) for label in labels}) > 1
-    return mixed and len(labels) > 3 and sum(step == [1] for step in steps) >= 0.7 * len(labels) - 1
+def _ranks(fields: Array) -> Array:
+    return np.unique(fields, axis=0, return_inverse=True)[1]

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from boundlab.auditing.tables.dates import MONTH_OF, day_of, on_24_hour_clock, starts
+from boundlab.auditing.tables.calendar_names import month_numbers
+from boundlab.auditing.tables.dates import day_of, on_24_hour_clock, starts
 from boundlab.auditing.tables.names import FOREIGN, words
 from boundlab.auditing.tables.raw_table import RawTable
 from boundlab.auditing.tables.time_columns import Clock, UnreadableTimes, find_clocks, read_clock
@@ -102,7 +103,7 @@ def _numbers(raw: RawTable, column: int) -> Array:
     codes, labels = raw.labels(column)
     texts = pd.Series(labels, dtype=str)
     numbers = texts.str.extract(r"^\D*(\d{1,3})$")[0].astype(float)
-    months = texts.str.lower().str.rstrip(".").map(MONTH_OF) + 1
+    months = texts.map(month_numbers(texts[numbers.isna()])).astype(float)
     return np.asarray(np.append(numbers.fillna(months), np.nan)[codes])
 
 

@@ -8,13 +8,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 
 from boundlab.advice import option
 from boundlab.auditing.tables.dates import (
-    TIMELIKE,
     bare_dates,
     dotted_months,
     numbered_times,
@@ -27,7 +25,6 @@ from boundlab.auditing.tables.names import (
     names_a_time,
     numbers_rows,
 )
-from boundlab.auditing.tables.period_labels import seem_to_run_backwards
 from boundlab.auditing.tables.raw_table import MISSING, RawTable, is_missing, number
 from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Array
@@ -130,12 +127,8 @@ def holds_times(raw: RawTable, column: int) -> bool:
         return names_a_time(name) or dotted or _steps_through_dates(sample)
     if names_a_date(name) or (names_a_time(name) and counted(sample) is not None):
         return True
-    if re.search(r"\d", sample[0]) and written_times((bare_dates(sample) or sample)[:1], None)[1]:
-        return True
-    timelike = 2 * sum(bool(TIMELIKE.search(text)) for text in sample) > len(sample)
-    return timelike and seem_to_run_backwards(
-        [*islice(dict.fromkeys(raw.columns[column]), _LABELS)]
-    )
+    parts = (bare_dates(sample) or sample)[:1], sample
+    return bool(re.search(r"\d", sample[0])) and any(written_times(x, None)[1] for x in parts)
 
 
 def has_written_dates(raw: RawTable) -> bool:

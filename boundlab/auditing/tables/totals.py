@@ -22,7 +22,8 @@ _NEARBY = 20  # rows that show what the labels of a round look like
 _BLOCK = 4  # the most rows of totals, one after another, that are looked for
 _COLUMNS = 50  # columns of numbers that are added up
 # A row is left out if a true round would match the sums or means with less than this chance.
-_CHANCE, _CHANCE_OF_SUBTOTALS, _CHANCE_IF_SUSPECT = 1e-5, 1e-3, 0.05
+_CHANCE, _CHANCE_IF_SUSPECT = 1e-5, 0.05
+_CHANCE_TO_ASK = 1e-3  # below this, the table is refused instead
 _COARSE = 0.005  # experts may well agree on a number that matches by a greater chance than this
 
 # A column's numbers, or None if it has a cell that is no number.
@@ -35,12 +36,13 @@ def without_totals(raw: RawTable, suspects: int = 0) -> RawTable:
     Less evidence is needed until as many rows as `suspects` are left out.
     """
     while len(filled := np.flatnonzero(~raw.blank)) > 1:
-        numbers, suspect = _numbers_of(raw), raw.totals < suspects
+        numbers = _numbers_of(raw)
+        limit = _CHANCE_IF_SUSPECT if raw.totals < suspects else _CHANCE
         if word := _summary_word(raw, filled[-1]):
             rows, why = filled[-1:], f"says {word!r}"
-        elif len(rows := _summaries(raw, numbers, filled[::-1], suspect)):
+        elif len(rows := _summaries(raw, numbers, filled[::-1], limit)):
             why = "holds the sums or means of the rows above"
-        elif len(rows := _summaries(raw, numbers, filled, suspect)):
+        elif len(rows := _summaries(raw, numbers, filled, limit)):
             why = "holds the sums or means of the rows below"
         else:
             break
@@ -61,8 +63,17 @@ def without_totals_of(raw: RawTable, other: RawTable) -> RawTable:
 
 
 def require_no_subtotals(raw: RawTable, rows: Array, used: Collection[int]) -> None:
-    """Refuse rows with no label, or one such as Subtotal, that add up the rows just above them."""
+    """Refuse rows with no label, or one such as Subtotal, that add up the rows just above them.
+
+    So is a last row that seems to, but is rounded too coarsely to be left out unasked.
+    """
     numbers = _numbers_of(raw)
+    keep = f"give {option('file_order', True)} to play every row as it stands"
+    if len(rows) > 3 and _summarises(raw, numbers, rows[-1], rows[-2::-1], _CHANCE_TO_ASK):
+        raise BoundlabError(
+            f"{raw.source}, {raw.unit} {raw.places[rows[-1]]}: this row may hold the sums or means "
+            f"of those above it. Remove it, or {keep}."
+        )
     for column in range(len(raw.columns)):
         if column in used or (raw.is_numeric(column) and not names_an_index(raw.names[column])):
             continue
@@ -72,11 +83,10 @@ def require_no_subtotals(raw: RawTable, rows: Array, used: Collection[int]) -> N
         blocks = [rows[a + 1 : b + 1][::-1] for a, b in pairwise([-1, *marked[:_NEARBY]])]
         blocks = [block for block in blocks if len(block) > 2]
         chances = [_chance(numbers, used, block[0], block[1:]) for block in blocks]
-        if 2 * chances.count(1) < len(chances) and math.prod(chances) < _CHANCE_OF_SUBTOTALS:
+        if 2 * chances.count(1) < len(chances) and math.prod(chances) < _CHANCE_TO_ASK:
             raise BoundlabError(
                 f"{raw.place(blocks[int(np.argmax(np.less(chances, 1)))][0], column)}: this row "
-                "holds the sums or means of those just above it. Remove the subtotals, or give "
-                f"{option('file_order', True)} to play every row as it stands."
+                f"holds the sums or means of those just above it. Remove the subtotals, or {keep}."
             )
 
 
@@ -102,15 +112,15 @@ def _summary_word(raw: RawTable, row: int) -> str | None:
     return None
 
 
-def _summaries(raw: RawTable, numbers: _Numbers, rows: Array, suspect: bool) -> Array:
+def _summaries(raw: RawTable, numbers: _Numbers, rows: Array, limit: float) -> Array:
     """The first few of these rows, if each of them summarises all of the rest."""
     for size in range(1, min(_BLOCK, len(rows) - 3) + 1):
-        if all(_summarises(raw, numbers, row, rows[size:], suspect) for row in rows[:size]):
+        if all(_summarises(raw, numbers, row, rows[size:], limit) for row in rows[:size]):
             return rows[:size]
     return rows[:0]
 
 
-def _summarises(raw: RawTable, numbers: _Numbers, row: int, others: Array, suspect: bool) -> bool:
+def _summarises(raw: RawTable, numbers: _Numbers, row: int, others: Array, limit: float) -> bool:
     """Whether a row holds the sums or means of the `others`, which are listed nearest first."""
     width = len(raw.columns)
     shown = sorted({*range(min(width, _COLUMNS)), *range(max(0, width - 3), width)})
@@ -119,9 +129,7 @@ def _summarises(raw: RawTable, numbers: _Numbers, row: int, others: Array, suspe
     if True in labels and not odd:
         return False
     columns = [i for i in shown if is_number(raw.cell(row, i))]
-    return _chance(numbers, columns, row, others) < (
-        _CHANCE_IF_SUSPECT if odd or suspect else _CHANCE
-    )
+    return _chance(numbers, columns, row, others) < (_CHANCE_IF_SUSPECT if odd else limit)
 
 
 def _chance(numbers: _Numbers, columns: Collection[int], row: int, others: Array) -> float:

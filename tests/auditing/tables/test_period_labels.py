@@ -11,32 +11,36 @@ pytestmark = pytest.mark.usefixtures("flags")
 Y = [0.3, 0.9, 0.1, 0.6]
 VALUES = {"y": Y, "a": [0.2, 0.7, 0.4, 0.5]}
 POLISH = ["wrzesień", "październik", "listopad", "grudzień"]
-MONTHS = [f"{month} 2023" for month in POLISH]
+QUARTERS = [f"{which} quarter 2023" for which in ("First", "Second", "Third", "Fourth")]
 UNREAD = [
-    "|".join(MONTHS),
-    "сентябрь 2023|октябрь 2023|ноябрь 2023|декабрь 2023",
-    "2023. szeptember|2023. október|2023. november|2023. december",
-    "syyskuu 2023|lokakuu 2023|marraskuu 2023|joulukuu 2023",
-    "सितंबर 2023|अक्टूबर 2023|नवंबर 2023|दिसंबर 2023",
-    "กันยายน 2566|ตุลาคม 2566|พฤศจิกายน 2566|ธันวาคม 2566",
+    "|".join(QUARTERS),
     "2023年九月|2023年十月|2023年十一月|2023年十二月",
-    "wrz-23|paź-23|lis-23|gru-23",
-    "IX 2023|X 2023|XI 2023|XII 2023",
-    "I kw. 2023|II kw. 2023|III kw. 2023|IV kw. 2023",
-    "1 września 2023|1 października 2023|1 listopada 2023|1 grudnia 2023",
-    "22 września 2023|15 października 2023|8 listopada 2023|1 grudnia 2023",
-    "First quarter 2023|Second quarter 2023|Third quarter 2023|Fourth quarter 2023",
+    "Frühling 2023|Sommer 2023|Herbst 2023|Winter 2023",
 ]
 RISING = [
     "Spring 2023|Summer 2023|Autumn 2023|Winter 2023",
     "Winter 2023|Spring 2023|Summer 2023|Fall 2023",
     "Nov|Dec|Jan|Feb",
     "Mon|Tue|Wed|Thu",
+    "|".join(POLISH),
+    "Eylül|Ekim|Kasım|Aralık",  # noqa: RUF001
+    "九月|十月|十一月|十二月",
+    "quinta-feira|sexta-feira|sábado|domingo",
+    "Mo|Di|Mi|Do",
+    "IX 2023|X 2023|XI 2023|XII 2023",
+    "I kw. 2023|II kw. 2023|III kw. 2023|IV kw. 2023",
     "1. Mai 2023|1. Juni 2023|1. Juli 2023|1. Oktober 2023",
+    "22 września 2023|15 października 2023|8 listopada 2023|1 grudnia 2023",
     "2023年9月|2023年10月|2023年11月|2023年12月",
     "29 lis|30 lis|1 gru|2 gru",
     "Week 8|Week 9|Week 10|Week 11",
     "GW8|GW9|GW10|GW11",
+    "S1E1|S1E2|S1E3|S1E4",
+    "1st|2nd|3rd|4th",
+    "9:00|9:45|14:00|14:10",
+    "22h30|23h00|0h15|1h00",
+    "230120|230125|230207|230301",
+    "281222|301222|20123|150123",
 ]
 
 
@@ -60,19 +64,58 @@ def test_periods_that_cannot_be_read_are_refused(saved, labels, rows):
 
 @pytest.mark.parametrize("labels", RISING)
 def test_labels_that_plainly_rise_are_played(saved, labels):
-    assert played(saved(labelled(labels))) == Y
+    assert played(saved(labelled(labels), experts="a")) == Y
 
 
 @pytest.mark.parametrize("rows", [[3, 2, 1, 0], [2, 0, 3, 1]])
-@pytest.mark.parametrize("labels", [labels for labels in RISING if "lis" not in labels])
+@pytest.mark.parametrize("labels", RISING)
 def test_the_same_labels_in_another_order_are_refused(saved, labels, rows):
     with pytest.raises(BoundlabError, match="--file-order"):
-        saved(labelled(labels).iloc[rows])
+        saved(labelled(labels).iloc[rows], experts="a")
 
 
-def test_days_without_a_year_must_not_count_down(saved):
-    with pytest.raises(BoundlabError, match="--file-order"):
-        saved(labelled("2 gru|1 gru|30 lis|29 lis"))
+LONG_RUNS = {
+    "episodes": [f"S{s}E{e}" for s in (1, 2, 3) for e in range(1, 9)],
+    "the larger unit last": [f"part {e} of vol. {s}" for s in (1, 2) for e in range(1, 13)],
+    "days with no year": pd.date_range("2022-12-20", periods=24).strftime("%d/%m"),
+    "days as ddmmyy": pd.date_range("2022-12-20", periods=24).strftime("%d%m%y"),
+    "weeks as yymmdd": pd.date_range("2022-12-20", periods=24, freq="W").strftime("%y%m%d"),
+    "hours": [f"{hour % 24}:00" for hour in range(6, 30)],
+    "whole numbers": range(24),
+    "Unix hours": 1_700_000_000 + 3600 * np.arange(24),
+}
+
+
+@pytest.mark.parametrize("cells", LONG_RUNS.values(), ids=LONG_RUNS)
+def test_a_run_under_any_name_is_played_only_forwards(saved, cells):
+    table = pd.DataFrame({"x": cells, "y": np.arange(24) / 24, "a": 0.5}).round(3)
+    assert played(saved(table, experts="a")) == [*table["y"]]
+    for wrong in (table[::-1], table.sample(24, random_state=0)):
+        with pytest.raises(BoundlabError, match=r"'x'.*--file-order") as refusal:
+            saved(wrong, experts="a")
+        if "--time x" in str(refusal.value):
+            assert played(saved(wrong, experts="a", time="x")) == [*table["y"]]
+        dated = wrong.assign(d=np.datetime64("2024-01-01") + wrong.index.to_numpy())
+        assert played(saved(dated, experts="a")) == [*table["y"]]
+
+
+@pytest.mark.parametrize("cycle", ["Mon|Tue|Wed|Thu|Fri", "|".join(POLISH), "0:00|8:00|16:00"])
+def test_periods_that_recur_must_not_count_down(saved, cycle):
+    table = pd.DataFrame({"x": cycle.split("|") * 4, "a": 0.5})
+    table["y"] = (table.index / 32).to_numpy()
+    for fine in (table, table.sample(len(table), random_state=0)):
+        assert played(saved(fine)) == [*fine["y"]]
+    with pytest.raises(BoundlabError, match="seems to hold periods"):
+        saved(table[::-1])
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern"),
+    [("match_id", "M{:03}"), ("id", "2301{:02}"), ("x", "Store {}"), ("rank", "{}"), ("", "{}")],
+)
+def test_identifiers_may_come_in_any_order(saved, name, pattern):
+    ids = [*map(pattern.format, np.random.default_rng(0).permutation(12) + 1)]
+    assert played(saved({name: ids, "y": Y * 3, "a": 0.5}, experts="a")) == Y * 3
 
 
 @pytest.mark.parametrize("name", ["month", "Monat"])
@@ -82,7 +125,7 @@ def test_months_in_the_calendar_s_order_need_no_year(saved, name):
 
 @pytest.mark.parametrize("year", [{}, {"rok": [2023, 2023, 2024, 2024]}])
 def test_a_header_in_another_language_gives_months_away(saved, year):
-    with pytest.raises(BoundlabError, match="'miesiac'"):
+    with pytest.raises(BoundlabError, match="miesiac'"):
         saved({**year, "miesiac": POLISH[::-1], **VALUES})
 
 
@@ -92,9 +135,11 @@ def test_a_year_and_a_month_in_another_language_are_one_time(saved):
 
 
 def test_another_time_gives_the_order(saved):
-    table = pd.DataFrame({"x": MONTHS, **VALUES})
+    table = pd.DataFrame({"x": QUARTERS, **VALUES})
     assert played(saved(table.assign(d=pd.date_range("2023-09", periods=4, freq="MS"))[::-1])) == Y
     assert played(saved(table.assign(t=range(4)))) == Y
+    with pytest.raises(BoundlabError, match="seems to hold periods"):
+        saved(table.assign(x=POLISH[::-1], t=range(4)))
     with pytest.raises(BoundlabError, match="seems to hold periods"):
         saved(table.assign(year=[2023, 2023, 2024, 2024]))
 
@@ -102,7 +147,7 @@ def test_another_time_gives_the_order(saved):
 @pytest.mark.parametrize("key", [{}, {"id": [*"pqrs"]}])
 def test_periods_in_the_file_of_outcomes(saved, key):
     with pytest.raises(BoundlabError, match="'x'"):
-        saved({**key, "a": VALUES["a"]}, {**key, "x": MONTHS[::-1], "y": Y})
+        saved({**key, "a": VALUES["a"]}, {**key, "x": QUARTERS[::-1], "y": Y})
 
 
 def test_a_count_in_the_file_of_outcomes_is_heeded(saved):
@@ -121,6 +166,9 @@ def test_a_count_in_the_file_of_outcomes_is_heeded(saved):
         ("x", "Q1|Q10|Q2|Q3"),
         ("x", "Store 7|Store 3|Store 12|Store 5"),
         ("x", "INV-2023-107|INV-2023-015|INV-2023-311|INV-2023-412"),
+        ("x", "Lima|Oslo|Paris|Rome"),
+        ("x", "Set 10|Lot 11|Bar 12|Pro 13"),
+        ("x", "2-1|0-0|1-3|1-1"),
         ("x", "June|Peter|May|Olga"),
     ],
 )

@@ -112,3 +112,11 @@ def test_subtotals_are_refused(saved, how, name, cells, label):
     with pytest.raises(BoundlabError, match=r"line 6.*Remove the subtotals"):
         saved(table)
     assert len(played(saved(table, file_order=True))) == 15
+
+
+def test_a_last_row_that_may_be_rounded_means_is_asked_about(saved):
+    table = {"y": [0.12, 0.95, 0.4, 0.71, 0.03, 0.44], "a": [0.3, 0.82, 0.52, 0.9, 0.21, 0.55]}
+    with pytest.raises(BoundlabError, match=r"line 7: this row may hold the sums or means"):
+        saved(table)
+    assert len(saved(table, file_order=True).rows) == 6
+    assert len(saved({**table, "date": [f"2024-01-0{day}" for day in range(1, 7)]}).rows) == 6
