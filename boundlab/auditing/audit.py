@@ -17,7 +17,7 @@ from boundlab.auditing.tables.read import read_forecasts
 from boundlab.auditing.units import units_for
 from boundlab.bounds.theorem import GradientTheorem, Theorem
 from boundlab.checking.options import Given, stated, takes
-from boundlab.core.losses import loss_named
+from boundlab.core.losses import LINEAR, loss_named
 from boundlab.core.setting import Setting
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula, canonical_name
@@ -40,6 +40,7 @@ class AuditOptions(ClaimOptions):
 
     learners: Sequence[str | Rule] = ()
     range: Sequence[float] | None = None
+    gains: bool = False
     allowance: float | None = None
 
 
@@ -70,21 +71,17 @@ class AuditQuestion(AuditOptions, Question):
 
 def run_audit(source: Any, layout: Layout, question: AuditQuestion) -> Audit:
     _require_uses(layout, question)
+    layout, question = _settle_cells(layout, question)
     values = question.params.keys() - question.renamed.keys()
     params = {question.name_of(name): question.params[name] for name in sorted(values)}
     theorems = [*map(baselines.theorem_named, dict.fromkeys(question.learners))]
     judging = question.claim is not None
     _require_slopes(question, theorems)
-    log, taken = _log(layout, question, params, theorems)
-    loss = log.setting.loss if log else question.loss or _usual_loss(layout, theorems)
-    if not loss_named(loss).has_outcomes:
-        raise BoundlabError(
-            f"An audit does not score {loss} loss. For a table of losses, give "
-            f"{option('losses', True)}."
-        )
+    loss = question.loss or _default_loss(layout, question, params, theorems)
     function = loss_named(loss, quantile_of(params.get("tau")) if loss == "pinball" else None)
     table = read_forecasts(source, layout)
-    units = units_for(table, loss, question.range, judging)
+    units = units_for(table, loss, question.range, judging, question.gains)
+    log, taken = _log(layout, replace(question, loss=loss, range=units.ends), params, theorems)
     game, notes = units.game(table), [*table.notes]
     if not theorems and not judging:
         names, left_out = baselines.usual_learners(loss, game.T)
@@ -94,7 +91,7 @@ def run_audit(source: Any, layout: Layout, question: AuditQuestion) -> Audit:
         listed = ", ".join(theorem.name for theorem in theorems)
         raise BoundlabError(f"{name} is set, but none of these uses it: {listed}.")
     chosen = [
-        baselines.baseline(theorem, share, loss, game.n, game.T, must_draw=layout.losses)
+        baselines.baseline(theorem, share, loss, game.n, game.T, units.ends)
         for theorem, share in zip(theorems, shares, strict=True)
     ]
     data = ScaledData(game.scored_by(function), table.experts, units)
@@ -105,7 +102,8 @@ def run_audit(source: Any, layout: Layout, question: AuditQuestion) -> Audit:
         results=[*own, *map(data.played, chosen)],
         source=table.advice.origin.source,
         outcome=table.outcomes.origin.columns[0] if table.outcomes else None,
-        loss=None if layout.losses else loss,
+        loss=None if loss == LINEAR.name else loss,
+        gains=question.gains,
         n=game.n,
         T=game.T,
         range=(units.low, units.high),
@@ -132,10 +130,22 @@ def _require_uses(layout: Layout, question: AuditQuestion) -> None:
             f"{option('assume')}, {option('against')}, {option('sleeping')} and "
             f"{option('allowance')} apply only to a claim. Give {option('claim')}."
         )
-    if layout.losses and question.loss is not None:
-        raise BoundlabError(
-            f"A matrix of losses needs no loss function. Leave out {option('loss')}."
-        )
+
+
+def _settle_cells(layout: Layout, question: AuditQuestion) -> tuple[Layout, AuditQuestion]:
+    """Losses and gains have the linear loss. Like price relatives, they have no outcome."""
+    if layout.losses and question.gains:
+        raise BoundlabError(f"Give {option('losses', True)} or {option('gains', True)}, not both.")
+    if layout.losses or question.gains:
+        if question.loss not in (None, LINEAR.name):
+            cells = "gains" if question.gains else "losses"
+            raise BoundlabError(
+                f"A matrix of {cells} needs no loss function. Leave out {option('loss')}, or "
+                f"{option(cells)}."
+            )
+        question = replace(question, loss=LINEAR.name)
+    bare_cells = question.loss is not None and not loss_named(question.loss).has_outcomes
+    return replace(layout, losses=bare_cells), question
 
 
 def _require_slopes(question: AuditQuestion, theorems: Sequence[Theorem | Rule]) -> None:
@@ -145,17 +155,33 @@ def _require_slopes(question: AuditQuestion, theorems: Sequence[Theorem | Rule])
     typed = re.search(rf"\b{GRADIENT.name}\b", str(claim))
     needed = typed or any(isinstance(x, GradientTheorem) for x in (*theorems, *named))
     loss = loss_named(question.loss or "square").name
-    if needed and Setting(loss, str(question.params.get("prediction")), False).why_no_gradient:
+    setting = Setting(loss, str(question.params.get("prediction")), False)
+    if needed and setting.function.has_outcomes and setting.why_no_gradient:
         raise BoundlabError(
             f"A gradient needs a finite slope on every forecast that an audit allows, and {loss} "
             f"loss does not have one. Use {option('loss', 'square')}, absolute or pinball."
         )
 
 
-def _usual_loss(layout: Layout, theorems: Sequence[Theorem | Rule]) -> str:
-    if layout.losses:
-        return "absolute"
-    taken = (x.losses_taken if isinstance(x, Rule) else x.losses for x in theorems)
+def _default_loss(
+    layout: Layout,
+    question: AuditQuestion,
+    params: Mapping[str, Any],
+    theorems: Sequence[Theorem | Rule],
+) -> str:
+    """That of the theorem that judges the log, or else one that suits the learners."""
+    cited = question.claim is not None and not question.is_typed
+    log = _log(layout, replace(question, range=None), params, theorems)[0] if cited else None
+    loss = log.setting.loss if log else _usual_loss(theorems)
+    if loss == "portfolio":
+        raise BoundlabError(f"That theorem is for price relatives: give {option('loss', loss)}.")
+    return "absolute" if loss == LINEAR.name else loss
+
+
+def _usual_loss(theorems: Sequence[Theorem | Rule]) -> str:
+    taken = [x.losses_taken if isinstance(x, Rule) else x.losses for x in theorems]
+    if ("portfolio",) in taken:
+        return "portfolio"
     return "square" if all({"square", "linear"} & {*each} for each in taken) else "zero-one"
 
 
@@ -168,7 +194,7 @@ def _log(
     """The problem for the logged predictions, and which of `params` it reads."""
     if layout.logged is None:
         return None, set()
-    own, loss = {}, question.loss or _usual_loss(layout, theorems)
+    own, loss = {}, question.loss or _usual_loss(theorems)
     claim = question.claim
     if claim is not None:
         letters = {name: own_name for name in params if (own_name := constant_name(name))}
@@ -190,8 +216,8 @@ def _log(
         }
         own = baselines.share_of(params, reads | (params.keys() - others))
     own |= baselines.share_of(params, {"tau"} if loss == "pinball" else set())
-    own_loss = question.loss if isinstance(claim, Theorem) else loss  # a theorem has a default
-    asked = replace(question, params=own | question.renamed, loss=own_loss, range=None)
+    against = "mixture" if claim is None and loss == "portfolio" else question.against
+    asked = replace(question, params=own | question.renamed, against=against)
     tolerance = DEFAULT_TOLERANCE if question.allowance is None else question.allowance
     problem = log_problem(layout.logged, asked, tolerance)
     return problem, {*own}
@@ -226,10 +252,12 @@ def audit(given: Given) -> Audit:
         against: The comparator of the `claim`: "expert", "path", "pool", "interval" or "mixture".
         sleeping: Whether the totals and sums of the `claim` run over only those rounds in which the
             comparator gave a forecast. Otherwise an absent expert is charged the predictions' loss.
-        loss: The loss function. The default is square loss, if the learners allow it.
+        loss: The loss function. The default is square loss, if the learners allow it. Under
+            "portfolio" the cells are price relatives, and under "linear" they are losses.
         learners: The built-in learners to run, or their theorems. The default suits the loss.
         range: The two values that map to 0 and 1. The default is (0, 1) if the data lie there,
             and otherwise their own range.
+        gains: Whether the cells are gains, so that there is no outcome.
         allowance: How far rounding may have moved the `predictions`, as a share of the range.
         outcome: The column that says what happened.
         join: The columns on which to join two tables, each as "COL" or "COL=COL". The default is
@@ -241,12 +269,14 @@ def audit(given: Given) -> Audit:
         expert: In a long table, the column that says who made the forecast.
         forecast: In a long table, the column of forecasts.
         predictions: A system's own logged predictions: a column, a number for each row, or a
-            Series, which is joined on its index.
+            Series, which is joined on its index. With no outcome, these are the system's own
+            losses, gains or price relatives.
         losses: Whether the cells are losses, so that there is no outcome.
         time: A column of dates or numbers, in whose order the rounds are played.
         file_order: Whether to play the rounds as they stand, whatever the dates.
         duplicates: What to do with several forecasts by one expert in one round: "mean", "first",
             "last" or "error". In a wide table, "keep" plays every row.
+        sheet: The sheet to read, if a workbook has several.
         header: Whether a file's first row names the columns, where that is in doubt.
         decimal: A file's decimal mark, "." or ",".
         dates: How dates are written: "day-first", "month-first" or "year-first".

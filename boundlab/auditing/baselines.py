@@ -24,13 +24,17 @@ from boundlab.problem.question import Question
 
 # The cheap ones come first, and a long table gets only those.
 _USUAL = {
-    "absolute": ("hedge", "fixed-share", "follow-the-leader", "adahedge"),
+    **dict.fromkeys(
+        ("absolute", "linear"), ("hedge", "fixed-share", "follow-the-leader", "adahedge")
+    ),
+    "portfolio": ("eg", "fixed-share-eg"),
     "pinball": ("static-expert.convex", "fixed-share", "adahedge"),
     "zero-one": ("weighted-majority", "randomized-weighted-majority", "hedge", "fixed-share"),
 }
 _MIXABLE = ("static-expert", "fixed-share", "uniform-past")
 _LONG, _CHEAP = 100_000, 2
 _SHIFTS, _POOL = 5, 3
+_LEAST_SPREAD = 1e-6
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Baseline:
 def usual_learners(loss: str, T: int) -> tuple[Sequence[str], list[str]]:
     """Their names, and a note if some are left out."""
     names = _USUAL.get(loss, _MIXABLE)
-    if T <= _LONG:
+    if T <= _LONG or len(names) <= _CHEAP:
         return names, []
     left = ", ".join(names[_CHEAP:])
     return names[:_CHEAP], [
@@ -103,10 +107,10 @@ def baseline(
     loss: str,
     n: int,
     T: int,
-    *,
-    must_draw: bool,
+    ends: tuple[float, float],
 ) -> Baseline:
-    """What `params` leaves open is tuned to the size of the table, and never to its contents."""
+    """What `params` leaves open is tuned to the table's size and range alone."""
+    must_draw = loss == "linear"
     learner = theorem.given(params) if isinstance(theorem, Rule) else LEARNERS[theorem.learner]
     point = {"n": n, "T": T, **counts_for(params, n, T)}
     params = {name: value for name, value in params.items() if name not in ("k", "m")}
@@ -118,10 +122,12 @@ def baseline(
     cited = theorem if isinstance(theorem, Theorem) else None
     draws = "draw" in {*learner.predictions} & {*theorem.predictions}
     averages = isinstance(theorem, GradientTheorem) and not must_draw
-    if draws and not averages and (loss, "vovk") not in MIXABLE_ETA:
+    if draws and not averages and loss != "portfolio" and (loss, "vovk") not in MIXABLE_ETA:
         params.setdefault("prediction", "draw")
-    tuning = _tuning(cited, params, loss, point) if cited else {}
-    question = Question(claim=cited, params=params | tuning, loss=loss)
+    # A portfolio's gradients differ by at most this, where rescaled losses differ by 1.
+    spread = max(ends[1] / ends[0] - 1, _LEAST_SPREAD) if loss == "portfolio" else 1
+    tuning = _tuning(cited, params, loss, point, spread) if cited else {}
+    question = Question(claim=cited, params=params | tuning, loss=loss, range=ends)
     (problem,) = build_problems(learner, question)
     defaults = {
         name: value
@@ -161,7 +167,7 @@ def count_in(params: Mapping[str, Any], name: str, default: int, least: int, mos
 
 
 def _tuning(
-    theorem: Theorem, params: Mapping[str, Any], loss: str, point: Mapping[str, int]
+    theorem: Theorem, params: Mapping[str, Any], loss: str, point: Mapping[str, int], spread: float
 ) -> dict[str, str]:
     """Short decimals near the values that minimise the bound."""
     learner, tuning = LEARNERS[theorem.learner], {}
@@ -174,7 +180,7 @@ def _tuning(
     if "eta" in unset:
         rule = params.get("prediction", learner.predictions[0])
         mixable = isinstance(theorem, CostTheorem) and MIXABLE_ETA.get((loss, rule))
-        tuning["eta"] = mixable or _rate(theorem, point)
+        tuning["eta"] = mixable or _rate(theorem, point, spread)
     return tuning
 
 
@@ -183,8 +189,8 @@ def _worst_case(point: Mapping[str, int]) -> dict[str, int]:
     return {**point, "B": point["T"]}
 
 
-def _rate(theorem: Theorem, point: Mapping[str, int]) -> str:
-    """The eta that minimises cost/eta + eta*T/8, for the learner's own cost."""
+def _rate(theorem: Theorem, point: Mapping[str, int], spread: float) -> str:
+    """The eta that minimises cost/eta + eta*T*spread^2/8, for the learner's own cost."""
     # Hedge's cost is Static Expert's. A mixing scheme of the user's has no cost to tune to.
     tracks = isinstance(theorem, CostTheorem) or "alpha" in LEARNERS[theorem.learner].parameters
     model = "fixed-share.tuned" if tracks else "static-expert"
@@ -193,4 +199,4 @@ def _rate(theorem: Theorem, point: Mapping[str, int]) -> str:
     # A term of the cost that is proportional to eta does not move the minimum.
     known = {**_worst_case(point), "eta": 0}
     cost = float(next(cost for cost in costs if cost.symbols <= known.keys()).floats(known))
-    return f"{math.sqrt(8 * cost / point['T']):.3g}" if cost > 0 else "1"
+    return f"{math.sqrt(8 * cost / point['T']) / spread:.3g}" if cost > 0 else "1"

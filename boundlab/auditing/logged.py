@@ -13,6 +13,7 @@ from boundlab.auditing.units import require
 from boundlab.bounds.catalogue import THEOREMS
 from boundlab.comparators import COUNTS
 from boundlab.core.learner import Point
+from boundlab.core.losses import LINEAR
 from boundlab.core.sequence import checked_sequence
 from boundlab.core.trace import Trace
 from boundlab.errors import BoundlabError
@@ -107,7 +108,7 @@ def unless_excused(
 def _rounding(table: Forecasts, data: ScaledData) -> float:
     """Half a unit in the log's last decimal place, as a share of the range. 0 and 1 are exact."""
     assert table.predictions
-    made, width = table.predictions.numbers, data.units.high - data.units.low
+    made, width = table.predictions.numbers, data.units.width
     places = next((d for d in range(_PLACES) if (made.round(d) == made).all()), _PLACES)
     unit: float = 10.0**-places / width
     return unit / 2 if unit < 1 else 0.0
@@ -130,7 +131,8 @@ def _as_played(problem: Problem, data: ScaledData, table: Forecasts) -> Trace:
     if data.loss in ("hellinger", "entropic", "log"):
         outside = (made < -allowance) | (made > 1 + allowance)
         require(table.predictions, outside, f"is not in [0, 1], as {data.loss} loss needs")
-    log = replace(problem.learner, predictions=made)
+    own_losses = made if data.loss == LINEAR.name else None
+    log = replace(problem.learner, predictions=made, expected_losses=own_losses)
     batch = log.play(problem.setting, problem.parameters({}), data.game.as_batch())
     if problem.setting.sleeping:
         return batch

@@ -62,6 +62,8 @@ class AuditRow:
         best_expert: The best expert's name, if the comparator is a single expert.
         k: The shifts of the best partition.
         m: Its distinct experts.
+        gain: The learner's total gain, if the cells are gains. A loss is then LO + HI less a gain.
+        best_gain: The comparator's total gain, if the cells are gains.
         mixture: Each expert's weight, if the comparator is a mixture.
         interval: The first and the last round, if the comparator is an interval. `loss`, `best` and
             `regret` are then for those rounds.
@@ -106,6 +108,8 @@ class AuditRow:
     against: dict[str, float]
     curve: dict[str, list[float]] = field(repr=False)
     counts: dict[str, int] = field(default_factory=dict)
+    gain: float | None = None
+    best_gain: float | None = None
     mixture: dict[str, float] | None = None
     interval: list[int] | None = None
     exactly: bool = False
@@ -132,16 +136,18 @@ class Expert:
         name: Its name in the table.
         present: The number of rounds in which it gave a forecast.
         loss: Its total loss over those rounds.
+        gain: Its total gain over them, if the cells are gains.
 
     Example:
         >>> table = {"ann": [1, 0, 1], "bob": [0, 0, 1], "rain": [1, 0, 1]}
-        >>> boundlab.audit(table, outcome="rain").experts
-        [Expert(name='ann', present=3, loss=0.0), Expert(name='bob', present=3, loss=1.0)]
+        >>> boundlab.audit(table, outcome="rain").experts[1]
+        Expert(name='bob', present=3, loss=1.0, gain=None)
     """
 
     name: str
     present: int
     loss: float
+    gain: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,10 +158,11 @@ class Audit:
         results: A row for the logged predictions, if there are any, and one for each learner.
         source: The name of the table.
         outcome: The column of the outcomes.
-        loss: The name of the loss function, or None for a matrix of losses.
+        loss: The name of the loss function, or None for a matrix of losses or gains.
+        gains: Whether the cells are gains.
         n: The number of experts.
         T: The number of rounds that were played.
-        range: The two values that were mapped to 0 and 1.
+        range: The two values that were mapped to 0 and 1, or between which price relatives lie.
         range_given: Whether the user chose that range.
         scale: The number by which that mapping divides each loss.
         skipped: How many rounds were left out, for each reason.
@@ -174,6 +181,7 @@ class Audit:
     source: str
     outcome: str | None
     loss: str | None
+    gains: bool = False
     n: int
     T: int
     range: tuple[float, float]

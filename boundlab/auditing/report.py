@@ -37,7 +37,7 @@ def audit_document(audit: Audit) -> Document:
         *([Section("The theorems", [_symbols(audit), *map(_theorem, bounded)])] if bounded else []),
     ]
     size = f"{count(audit.T, 'round')}, {count(audit.n, 'expert')}"
-    scored = f"{audit.loss} loss" if audit.loss else "losses as given"
+    scored = f"{audit.loss} loss" if audit.loss else f"{text.measures(audit)} as given"
     return Document("Audit of forecasts", blocks, f"{audit.source}: {size}, {scored}")
 
 
@@ -47,18 +47,20 @@ def _symbols(audit: Audit) -> Paragraph:
     return Paragraph(
         prose(
             f"Here $n = {audit.n}$ and $T = {audit.T}$. The regret $R$ is the learner's loss "
-            "$L_A$ less its comparator's, $L^*$, on values in $[0, 1]$."
-            + units
-            * (audit.scale != 1)
+            "$L_A$ less its comparator's, $L^*$"
+            + ", on values in $[0, 1]$" * (audit.loss != "portfolio")
+            + ", where a loss is 1 less the gain" * audit.gains
+            + "."
+            + units * (audit.scale != 1)
         )
     )
 
 
 def _regret_table(audit: Audit) -> Table:
     caption = (
-        "Total losses, in the data's own units. The comparator is the best expert or, for a "
-        "tracker, the best partition. The ratio is regret over its bound, and is negative where "
-        "the learner beats its comparator."
+        f"Total {text.measures(audit)}, in the data's own units. The comparator is the best "
+        "expert, the mixture that is shown or, for a tracker, the best partition. The ratio is "
+        "regret over its bound, and is negative where the learner beats its comparator."
     )
     return replace(text.regret_table(audit), caption=caption)
 
@@ -103,7 +105,8 @@ def _verdict(audit: Audit, result: AuditRow) -> Section:
     blocks = [*_statement(result), Paragraph([verdict, " ", reasons])]
     if result.sides and result.closest:
         moment = "first fails" if result.witness else "comes closest to failing"
-        caption = f"The claim's two sides, on values in [0, 1]. The line marks where it {moment}."
+        scaled = ", on values in [0, 1]" * (audit.loss != "portfolio")
+        caption = f"The claim's two sides{scaled}. The line marks where it {moment}."
         blocks.append(Figure(name="claim", caption=caption, plots=[sides_plot(result)]))
     return Section(f"The claim on {result.learner}", blocks)
 

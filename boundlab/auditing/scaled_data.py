@@ -55,7 +55,12 @@ class ScaledData:
         with np.errstate(invalid="ignore"):
             totals = self.game.losses.sum(axis=0, where=present)
         return [
-            Expert(name=name, present=int(count), loss=self.units.total(total, count))
+            Expert(
+                name=name,
+                present=int(count),
+                loss=self.units.total(total, count),
+                gain=self.units.gain(total, count),
+            )
             for name, count, total in zip(self.names, present.sum(axis=0), totals, strict=True)
         ]
 
@@ -111,6 +116,9 @@ class ScaledData:
         )
         counted = path if problem.claim.counts & {"k", "m"} else None
         single = path if path and not path.shifts and path.loss < np.inf else None
+        interval = [int(values[end][-1]) for end in ("t1", "t2")] if "t1" in values else None
+        rounds = self._rounds(interval, single if problem.setting.sleeping else None)
+        loss, best = values["loss" if regret[-1] else "best"][-1], values["best"][-1]
         return AuditRow(
             learner=asked.learner,
             builtin=asked.builtin,
@@ -120,8 +128,10 @@ class ScaledData:
             prediction=asked.prediction,
             update=asked.update,
             params=asked.params,
-            loss=self.units.total(values["loss" if regret[-1] else "best"][-1], self.game.T),
-            best=self.units.total(values["best"][-1], self.game.T),
+            loss=self.units.total(loss, rounds),
+            best=self.units.total(best, rounds),
+            gain=self.units.gain(loss, rounds),
+            best_gain=self.units.gain(best, rounds),
             regret=last_regret,
             bound=last_bound,
             ratio=float(regret[-1] / bound[-1]) if measurable and bound[-1] < np.inf else None,
@@ -129,12 +139,18 @@ class ScaledData:
             k=counted.shifts if counted else None,
             m=counted.experts if counted else None,
             mixture=None if path else dict(zip(self.names, found.choice.tolist(), strict=True)),
-            interval=[int(values[end][-1]) for end in ("t1", "t2")] if "t1" in values else None,
+            interval=interval,
             optimal=problem.every or found.optimal,
             against=self._against(trace),
             curve=thinned({"T": values["T"]} | {name: scale * v for name, v in curves.items()}),
             reason=reason,
         )
+
+    def _rounds(self, interval: list[int] | None, sleeper: Partition | None) -> int:
+        """How many rounds the totals run over."""
+        first, last = interval or (1, self.game.T)
+        advice = self.game.advice[first - 1 : last]
+        return int((~np.isnan(advice[:, sleeper.path[0]])).sum()) if sleeper else len(advice)
 
     def _against(self, trace: Trace) -> dict[str, float]:
         present = ~np.isnan(self.game.advice)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from boundlab.advice import option
-from boundlab.auditing.record import Audit, AuditRow, Moment
+from boundlab.auditing.record import Audit, AuditRow, Expert, Moment
 from boundlab.auditing.tables.names import listing
 from boundlab.bounds.catalogue import CATALOGUE
 from boundlab.formulas import Formula
@@ -58,16 +58,23 @@ def junit_result(audit: Audit) -> Result:
 def data_blocks(audit: Audit) -> list[Block]:
     """What was read, how it was scored, and what was unusual in it."""
     skipped = ", ".join(f"{amount:,} with {why}" for why, amount in audit.skipped.items())
+    relatives = audit.loss == "portfolio"
+    units = "minus the logarithm of the final wealth" if relatives else "in the data's own units"
     found = [
         ("Rounds", f"{audit.T:,}" + f" played; skipped {skipped}" * bool(skipped)),
         ("Outcome", audit.outcome or ""),
         ("Experts", f"{audit.n:,}: {listing([expert.name for expert in audit.experts])}"),
-        ("Loss", f"{audit.loss or 'as given'}, in the data's own units"),
+        (measure(audit).capitalize(), f"{audit.loss or 'as given'}, {units}"),
         ("Range", _range(audit)),
     ]
     facts = Facts([(name, _with_options(text)) for name, text in found if text])
     notes = [_with_options(note) for note in _notes(audit)]
     return [facts, Items(notes)] if notes else [facts]
+
+
+def measure(audit: Audit) -> str:
+    """What the totals are of."""
+    return "gain" if audit.gains else "loss"
 
 
 def _with_options(text: str) -> Text:
@@ -81,17 +88,21 @@ def _range(audit: Audit) -> str:
         return "0 to 1, so nothing is rescaled"
     low, high = map(number, audit.range)
     whose = "as given" if audit.range_given else f"the data's own ({option('range')})"
-    return f"{low} to {high}, {whose}. Rescaled to [0, 1], which divides losses by {audit.scale:g}"
+    rescaled = f"Rescaled to [0, 1], which divides {measures(audit)} by {audit.scale:g}"
+    return f"{low} to {high}, {whose}" + f". {rescaled}" * (audit.loss != "portfolio")
+
+
+def measures(audit: Audit) -> str:
+    return "gains" if audit.gains else "losses"
 
 
 def _notes(audit: Audit) -> Iterator[str]:
     yield from audit.notes
     if audit.absences:
         share = f"{100 * audit.absences / (audit.n * audit.T):.3g}%"
-        yield (
-            f"Absent: {count(audit.absences, 'forecast')} ({share}). "
-            "An absent expert is charged the learner's loss."
-        )
+        absent = count(audit.absences, "forecast")
+        charge = "given the learner's gain" if audit.gains else "charged the learner's loss"
+        yield f"Absent: {absent} ({share}). An absent expert is {charge}."
     if sure := [expert.name for expert in audit.experts if expert.loss == math.inf]:
         yield f"Infinite loss, from a forecast of exactly 0 or 1 that was wrong: {listing(sure)}."
 
@@ -162,14 +173,23 @@ def regret_table(audit: Audit) -> Table:
     rows: list[list[Text]] = [
         [
             label(result),
-            _number(result.loss),
+            _number(result.gain if audit.gains else result.loss),
             _comparator(result),
-            *map(_number, (result.best, result.regret, result.bound)),
+            _number(result.best_gain if audit.gains else result.best),
+            *map(_number, (result.regret, result.bound)),
             Typeset(_NO_VALUE if result.ratio is None else f"{result.ratio:.3f}", _typeset_number),
         ]
         for result in audit.results
     ]
-    header = ["learner", "loss", "comparator", "its loss", "regret", "bound", "ratio"]
+    header = [
+        "learner",
+        measure(audit),
+        "comparator",
+        f"its {measure(audit)}",
+        "regret",
+        "bound",
+        "ratio",
+    ]
     return Table(name="regret", header=header, rows=rows, align="lrlrrrr")
 
 
@@ -180,12 +200,12 @@ def expert_table(audit: Audit, most: int) -> Table:
         [
             expert.name,
             f"{expert.present:,}",
-            _number(expert.loss / expert.present if expert.present else None),
+            _number(_mean(expert)),
             *(_number(result.against[expert.name]) for result in audit.results),
         ]
         for expert in ranked
     ]
-    header = ["expert", "rounds", "mean loss", *map(label, audit.results)]
+    header = ["expert", "rounds", f"mean {measure(audit)}", *map(label, audit.results)]
     caption = "Each learner's regret against each expert, over the rounds where it is present."
     if audit.n > most:
         which = "most often present" if audit.absences else "best"
@@ -194,6 +214,11 @@ def expert_table(audit: Audit, most: int) -> Table:
     return Table(
         name="experts", caption=_with_options(caption), header=header, rows=rows, align=align
     )
+
+
+def _mean(expert: Expert) -> float | None:
+    total = expert.loss if expert.gain is None else expert.gain
+    return total / expert.present if expert.present else None
 
 
 def _number(value: float | None) -> Text:
@@ -218,15 +243,18 @@ def _typeset_number(shown: str) -> Text:
 
 def how_known(audit: Audit, result: AuditRow) -> Iterator[str]:
     """What the verdict on logged predictions rests on."""
-    if audit.scale != 1:
-        yield f"The claim is on values rescaled to [0, 1], with losses divided by {audit.scale:g}."
+    if audit.range != (0, 1) and audit.loss != "portfolio":
+        divided = f"{measures(audit)} divided by {audit.scale:g}"
+        yield f"The claim is on values rescaled to [0, 1], with {divided}."
+    if audit.gains:
+        yield "In the claim, a loss is 1 less the gain."
     if result.witness:
         yield f"First broken at {_moment(result.witness)}"
         yield (
             f"Certified in ball arithmetic, allowing {result.allowance:g} for rounding in each "
             "prediction."
         )
-        if result.prediction == "draw":
+        if result.prediction == "draw" and result.theorem:
             yield "The theorem bounds the expected loss: a log of sampled choices may exceed it."
     elif result.reason:
         yield result.reason

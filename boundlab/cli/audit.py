@@ -47,6 +47,7 @@ _layout = options.together(
         "In a wide table, keep plays every row. [default: mean, unless a column tells them apart]",
     ),
     click.option("--losses", is_flag=True, help="The cells are losses, and there is no outcome."),
+    click.option("--gains", is_flag=True, help="The cells are gains, and there is no outcome."),
     _column("time", "Play the rounds in the order of these dates or numbers."),
     click.option("--file-order", is_flag=True, help="Play them as they stand, whatever the dates."),
     click.option("--dates", metavar="ORDER", help="day-first, month-first or year-first."),
@@ -57,6 +58,7 @@ _layout = options.together(
         multiple=True,
         help="A number that stands for a missing value, such as -999, or none. Repeatable.",
     ),
+    click.option("--sheet", metavar="NAME", help="The sheet, if a workbook has several."),
     click.option("--header/--no-header", default=None, help="Whether a row names the columns."),
 )
 _question = options.together(
@@ -106,8 +108,8 @@ def audit(
 ) -> int:
     """Set regret beside its bounds, on a table of real forecasts.
 
-    FILE is CSV, TSV, .npy or .npz. A column is given by its name, or by its number from 1.
-    CLAIM, an inequality or a theorem's name, is judged on the column --predictions.
+    FILE is CSV, TSV, .xlsx, .parquet, .npy or .npz. A column is given by its name, or by its
+    number from 1. CLAIM, an inequality or a theorem's name, is judged on --predictions.
     """
     from boundlab.auditing.audit import audit as run
     from boundlab.auditing.text import describe, junit_result

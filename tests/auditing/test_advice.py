@@ -12,9 +12,9 @@ pytestmark = pytest.mark.usefixtures("flags")
 # An option with its values, up to the next word of the sentence. Placeholders are left out.
 VALUE = r"""(?:'[^']*'|"[^"]*"|[^\s'"])+"""
 OPTION = (
-    r"--(?:range -?\d+ -?\d+|(?:join|where|time|experts|dates|duplicates|loss|round|missing) "
+    r"--(?:range -?[\d.]+ -?\d+|(?:join|where|time|experts|dates|duplicates|loss|round|missing) "
     rf"(?![A-Z]+\b|and ){VALUE}"
-    r"|decimal [.,]|row-by-row|file-order|(?:no-)?header|losses)"
+    r"|decimal [.,]|row-by-row|file-order|(?:no-)?header|losses|gains)"
 )
 LONG = "--outcome y --round date --expert who --forecast p"
 JOINED = "--outcome y --outcomes y.csv"
@@ -55,7 +55,7 @@ CASES = {
     "two orders": ("step,date,y,a|1,2024-02-01,0,.1|2,2024-01-01,1,.2", "", "--outcome y"),
     "unread periods": ("period,y,a|late,1,.1|early,0,.2", "", "--outcome y"),
     "unread rounds": ("date,who,p,y|late,a,.1,1|early,a,.2,0", "", LONG),
-    "unread months": ("x,y,a|maj 2023,1,.1|luty 2023,0,.2", "", "--outcome y"),
+    "unread months": ("x,y,a|maj,1,.1|luty,0,.2", "", "--outcome y"),
     "weeks sorted as text": ("x,y,a|W1,1,.1|W10,0,.2|W2,0,.4", "", "--outcome y"),
     "minus one": ("y,a,b|14,15,-1|29,27,28|17,16,11", "", "--outcome y"),
     "falling years": ("term,y,a|Fall 2023,1,.1|Fall 2022,0,.2", "", "--outcome y"),
@@ -91,7 +91,8 @@ CASES = {
         "",
         "--outcome y",
     ),
-    "no outcome": ("a,b|.1,.2|.4,.3", "", ""),
+    "no outcome": ("a,b|.9,.8|.6,.7", "", ""),
+    "prices": ("a,b|101,20.5|99,21.5", "", "--loss portfolio"),
     "a doubtful header": ("0,1,2|.5,.25,1|.1,.75,0", "", "--losses"),
     "a doubtful mark": ('y,a|"1,234","2,345"|"3,456",12', "", "--outcome y"),
     "log loss of amounts": ("y,a|3,4|5,2|4,4", "", "--outcome y --loss log"),
@@ -108,7 +109,13 @@ def advised(error):
 def test_following_the_advice_gets_past_the_error(cli, table, outcomes, options):
     Path("t.csv").write_text(table.replace("|", "\n"))
     Path("y.csv").write_text(outcomes.replace("|", "\n"))
-    command = ["audit", "t.csv", "--learner", "static-expert", *options.split()]
+    command = [
+        "audit",
+        "t.csv",
+        "--learner",
+        "eg" if "--outcome" not in options else "static-expert",
+        *options.split(),
+    ]
     code, _, error = cli(*command)
     assert code == 2 and advised(error), error
     for advice in advised(error):

@@ -45,7 +45,7 @@ class Values:
 
 @dataclass(frozen=True, eq=False)
 class Forecasts:
-    """The rounds of a table. If there are no `outcomes`, `advice` holds losses.
+    """The rounds of a table. If there are no `outcomes`, `advice` holds losses or the like.
 
     `advice` has a column for each expert, and `outcomes` and `predictions` have one. `rows` is each
     round's first row in the raw table, and `places` its line in the file. `skipped` counts the

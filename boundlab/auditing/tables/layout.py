@@ -38,7 +38,7 @@ class Layout:
     """A wide table has a column for each expert. A long one has `round`, `expert` and `forecast`.
 
     `outcomes` is a second table, and `predictions` a column or the numbers themselves. With
-    `losses`, the cells are losses and there is no outcome. `join` names the columns on which two
+    `losses`, the cells are scored with no outcome. `join` names the columns on which two
     tables are joined, as COL or COL=COL, and `where` keeps the rows with these values.
     `missing` gives the numbers that stand for a missing value, or "none" if all are real.
     """
@@ -57,6 +57,7 @@ class Layout:
     time: Column | None = None
     file_order: bool = False
     duplicates: str | None = None
+    sheet: str | None = None
     header: bool | None = None
     decimal: str | None = None
     dates: str | None = None
@@ -70,7 +71,7 @@ class Layout:
         ):
             if value is not None and value not in choices:
                 raise unknown(kind, str(value), choices)
-        scored = any(part is not None for part in (self.outcome, self.outcomes, self.predictions))
+        scored = self.outcome is not None or self.outcomes is not None
         second = self.outcomes is not None or not isinstance(self.predictions, Column | None)
         for clash, message in (
             (
@@ -79,7 +80,7 @@ class Layout:
                 f"{option('forecast')}. "
                 f"For a wide one, list the columns with {option('experts')}.",
             ),
-            (self.losses and scored, "A matrix of losses has no outcome and no predictions."),
+            (self.losses and scored, "A table of losses, gains or price relatives has no outcome."),
             (
                 self.file_order and self.time is not None,
                 f"Give {option('time')} or {option('file_order')}, not both.",

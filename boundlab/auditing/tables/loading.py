@@ -1,6 +1,7 @@
 """Loading a file, an array or a data frame as a `RawTable`."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -9,18 +10,29 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from boundlab.advice import option
 from boundlab.auditing.tables.dates import ZONED
+from boundlab.auditing.tables.names import find, listing
 from boundlab.auditing.tables.raw_table import RawTable, column_of
 from boundlab.auditing.tables.text_files import parse_text
 from boundlab.auditing.tables.totals import without_totals
 from boundlab.errors import BoundlabError
 
-_NUMPY = (".npy", ".npz")
-_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".gz", ".zip")
+_NUMPY, _PARQUET, _WORKBOOKS = (".npy", ".npz"), (".parquet", ".pq"), (".xlsx", ".xlsm")
+_OTHER_FORMATS = (".xls", ".ods", ".json", ".jsonl", ".gz", ".zip")
 
 
-def is_text_file(source: Any) -> bool:
-    return isinstance(source, str | PathLike) and Path(source).suffix.lower() not in _NUMPY
+def is_read_as_text(source: Any) -> bool:
+    """A workbook is too, since it may have titles and need not have a header."""
+    return isinstance(source, str | PathLike) and _suffix(source) not in (*_NUMPY, *_PARQUET)
+
+
+def is_workbook(source: Any) -> bool:
+    return isinstance(source, str | PathLike) and _suffix(source) in _WORKBOOKS
+
+
+def _suffix(path: str | PathLike[str]) -> str:
+    return Path(path).suffix.lower()
 
 
 def load_table(
@@ -30,6 +42,7 @@ def load_table(
     labels: Collection[str] = (),
     header: bool | None = None,
     decimal: str | None = None,
+    sheet: str | None = None,
     title: str = "the table",
 ) -> RawTable:
     """Load a table, without any rows of totals.
@@ -41,20 +54,68 @@ def load_table(
     if not isinstance(source, str | PathLike):
         return without_totals(replace(_from_memory(source, title), decimal=decimal))
     path = Path(source)
-    if path.suffix.lower() in _OTHER_FORMATS:
-        raise BoundlabError(f"{path} is not CSV, TSV, .npy or .npz. Save the table as CSV.")
+    if _suffix(path) in _OTHER_FORMATS:
+        raise BoundlabError(
+            f"{path} is not CSV, TSV, .xlsx, .parquet, .npy or .npz. Save the table as CSV."
+        )
     try:
-        if is_text_file(path):
+        if is_workbook(path):
+            raw = replace(
+                parse_text(_sheet(path, sheet), names, labels, header, decimal), unit="row"
+            )
+        elif is_read_as_text(path):
             raw = parse_text(path.read_text(encoding="utf-8-sig"), names, labels, header, decimal)
         else:
-            raw = replace(_from_memory(_arrays(path), path.name), decimal=decimal)
+            table = _arrays(path) if _suffix(path) in _NUMPY else _parquet(path)
+            raw = replace(_from_memory(table, path.name), decimal=decimal)
     except OSError as error:
-        raise BoundlabError(f"Cannot read {path}: {error.strerror}.") from None
+        raise BoundlabError(f"Cannot read {path}: {error.strerror or error}.") from None
     except UnicodeDecodeError:
         raise BoundlabError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from None
     except BoundlabError as error:
         raise BoundlabError(f"Cannot read {path}: {str(error).rstrip('.')}.") from None
     return without_totals(replace(raw, source=path.name))
+
+
+def _sheet(path: Path, wanted: str | None) -> str:
+    """The cells of a workbook's one sheet, or of the one that is `wanted`, with a line a row."""
+    import pandas as pd
+
+    with _needing("excel", "an Excel workbook"):
+        sheets = pd.read_excel(
+            path, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
+        )
+    names = [name for name, cells in sheets.items() if not cells.empty] or [*sheets][:1]
+    if wanted is None and len(names) > 1:
+        raise BoundlabError(
+            f"it has the sheets {listing(names)}. Choose one, as with {option('sheet', names[0])}"
+        )
+    cells = sheets[names[0 if wanted is None else find("sheet", wanted, names)]]
+    return str(
+        cells.replace(r"\s+", " ", regex=True).to_csv(
+            sep="\t", header=False, index=False, lineterminator="\n"
+        )
+    )
+
+
+def _parquet(path: Path) -> Any:
+    import pandas as pd
+
+    with _needing("parquet", "a Parquet file"):
+        return pd.read_parquet(path, engine="pyarrow")
+
+
+@contextmanager
+def _needing(extra: str, kind: str) -> Iterator[None]:
+    """Explain a missing library, or a file that it cannot read."""
+    try:
+        yield
+    except ImportError:
+        raise BoundlabError(
+            f'{kind} needs the extra {extra}: pip install "path/to/boundlab[{extra}]"'
+        ) from None
+    except (ValueError, KeyError, SyntaxError, BadZipFile):  # bad XML is a SyntaxError
+        raise BoundlabError(f"it is not {kind}") from None
 
 
 def _arrays(path: Path) -> Any:

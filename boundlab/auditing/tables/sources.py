@@ -11,7 +11,7 @@ from boundlab.auditing.tables.experts import likely_experts
 from boundlab.auditing.tables.forecasts import Values
 from boundlab.auditing.tables.joining import paired, require_same_index
 from boundlab.auditing.tables.layout import Column, Layout, Table
-from boundlab.auditing.tables.loading import is_text_file, load_table
+from boundlab.auditing.tables.loading import is_read_as_text, is_workbook, load_table
 from boundlab.auditing.tables.names import folded, listing
 from boundlab.auditing.tables.period_labels import doubtful_periods
 from boundlab.auditing.tables.raw_table import RawTable, number
@@ -75,13 +75,16 @@ def _load_both(source: Table, layout: Layout) -> tuple[RawTable, RawTable | None
             labels=layout.labels,
             header=layout.header,
             decimal=layout.decimal,
+            sheet=layout.sheet,
             title=title,
         )
         for each, title in zip(sources, ("the table", "the outcomes"), strict=False)
     ]
-    if not any(map(is_text_file, sources)):
+    if layout.sheet is not None and not any(map(is_workbook, sources)):
+        raise BoundlabError(f"{option('sheet')} applies only to Excel workbooks.")
+    if not any(map(is_read_as_text, sources)):
         if layout.header is not None:
-            raise BoundlabError(f"{option('header')} applies only to text files.")
+            raise BoundlabError(f"{option('header')} applies only to text files and workbooks.")
         if layout.decimal and not any(t.is_text(i) for t in loaded for i in range(len(t.columns))):
             raise BoundlabError(
                 f"{option('decimal')} applies only to numbers that are written as text."
@@ -210,7 +213,8 @@ def outcome_column(raw: RawTable, layout: Layout, others: Sequence[str] = ()) ->
     losses = (
         ""
         if layout.outcomes is not None
-        else f" If the cells are losses, give {option('losses', True)}"
+        else f" If the cells are losses, gains or price relatives, give {option('losses', True)}, "
+        f"{option('gains', True)} or {option('loss', 'portfolio')}"
     )
     raise BoundlabError(
         f"Which column of {raw.source} is the outcome? Give {option('outcome')} with one of "
