@@ -26,7 +26,7 @@ from boundlab.formulas.spelling import bare, constant_name
 from boundlab.formulas.symbols import SYMBOLS, of_kind
 from boundlab.formulas.tree import GRADIENT
 from boundlab.learners.rules.rule import Rule
-from boundlab.problem.bindings import names_a_theorem, read_theorem
+from boundlab.problem.bindings import names_a_theorem
 from boundlab.problem.letters import ON_A_TRIAL
 from boundlab.problem.problem import Problem
 from boundlab.problem.question import ClaimOptions, Question
@@ -97,7 +97,8 @@ def run_audit(source: Any, layout: Layout, question: AuditQuestion) -> Audit:
     data = ScaledData(game.scored_by(function), table.experts, units)
     own = [logged_row(log, data, table, judging)] if log else []
     if log and own[0].verdict == "refuted":
-        own = [unless_excused(own[0], log, data, table, may_widen=question.allowance is None)]
+        may_widen, cited = question.allowance is None, not question.is_typed
+        own = [unless_excused(own[0], log, data, table, may_widen=may_widen, cited=cited)]
     return Audit(
         results=[*own, *map(data.played, chosen)],
         source=table.advice.origin.source,
@@ -151,7 +152,7 @@ def _settle_cells(layout: Layout, question: AuditQuestion) -> tuple[Layout, Audi
 def _require_slopes(question: AuditQuestion, theorems: Sequence[Theorem | Rule]) -> None:
     """An audit's range is where the data are scaled from, so it cannot keep a slope finite."""
     claim = question.claim
-    named = [] if claim is None or question.is_typed else [read_theorem(claim)]
+    named = [] if claim is None or question.is_typed else [baselines.claim_named(claim)]
     typed = re.search(rf"\b{GRADIENT.name}\b", str(claim))
     needed = typed or any(isinstance(x, GradientTheorem) for x in (*theorems, *named))
     loss = loss_named(question.loss or "square").name
@@ -206,7 +207,7 @@ def _log(
         claim = (
             Formula.of(claim, constants=constants, renamed=question.renamed | letters, claim=True)
             if question.is_typed
-            else read_theorem(claim)
+            else baselines.claim_named(claim)
         )
         reads = {*claim.symbols} if isinstance(claim, Formula) else baselines.read_by(claim, loss)
         others = {

@@ -17,6 +17,7 @@ from boundlab.formulas.symbols import SYMBOLS
 from boundlab.learners import LEARNERS, model_named
 from boundlab.learners.rules.files import built_in_rules, names_rules
 from boundlab.learners.rules.rule import Rule
+from boundlab.problem.bindings import read_theorem
 from boundlab.problem.build import build_problems
 from boundlab.problem.definedness import require_parameters
 from boundlab.problem.problem import Problem
@@ -69,6 +70,15 @@ def theorem_named(name: str | Rule) -> Theorem | Rule:
     if name not in THEOREMS:
         raise unknown("learner or theorem", str(name), [*THEOREMS, *built_in_rules()])
     return THEOREMS[name]
+
+
+def claim_named(name: str | Theorem) -> Theorem | Rule:
+    """A theorem, or a built-in rule, whose name stands for its claim."""
+    return (
+        theorem_named(name)
+        if isinstance(name, str) and name in built_in_rules()
+        else read_theorem(name)
+    )
 
 
 def share_of(params: Mapping[str, Any], reads: set[str]) -> dict[str, Any]:

@@ -74,15 +74,22 @@ def logged_row(problem: Problem, data: ScaledData, table: Forecasts, judging: bo
 
 
 def unless_excused(
-    refuted: AuditRow, problem: Problem, data: ScaledData, table: Forecasts, *, may_widen: bool
+    refuted: AuditRow,
+    problem: Problem,
+    data: ScaledData,
+    table: Forecasts,
+    *,
+    may_widen: bool,
+    cited: bool,
 ) -> AuditRow:
     """A violation is inconclusive if the way that the log was kept could explain it.
 
     Rounding is tried as an excuse only if it `may_widen` the allowance, which the user left unset.
+    Sampling is an excuse only for a claim that is `cited` by its name.
     """
     rounding = _rounding(table, data)
     wider = replace(problem, learner=Recorded(problem.learner.name, rounding))
-    if _looks_sampled(refuted, table):
+    if cited and _looks_sampled(refuted, table):
         reason = (
             "The log exceeds the bound, but every prediction is one expert's, as if drawn, and the "
             "theorem bounds only the expected loss. Log the mean prediction, or give the "
@@ -117,8 +124,8 @@ def _rounding(table: Forecasts, data: ScaledData) -> float:
 def _looks_sampled(result: AuditRow, table: Forecasts) -> bool:
     """Whether a theorem on expected loss meets a log that follows one expert in every round."""
     assert table.predictions
-    drawn = result.prediction == "draw" and result.theorem is not None
-    if not drawn or THEOREMS[str(result.theorem)].learner == "follow-the-leader":
+    theorem = THEOREMS.get(str(result.theorem))
+    if result.prediction != "draw" or (theorem and theorem.learner == "follow-the-leader"):
         return False
     return bool((table.advice.numbers == table.predictions.numbers).any(axis=1).all())
 

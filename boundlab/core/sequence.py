@@ -178,7 +178,7 @@ def checked_sequence(
         _check_range(what, rows, block.start, setting.binary_advice, setting)
     if game.loss.has_outcomes:
         _check_range("outcome", game.outcomes, 0, setting.binary_outcomes, setting)
-    if setting.variables and not game.loss.has_outcomes:
+    if setting.variables and not game.loss.has_outcomes and game.awake is None:
         _checked_values(setting.variables[0], game.advice, game)
     variables = {variable.name: variable for variable in setting.extras}
     for name in sorted({*(extras or ())} - variables.keys()):
