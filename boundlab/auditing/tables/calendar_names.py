@@ -1,7 +1,8 @@
 """The names of months, weekdays and seasons. Babel has them in every country's languages."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from typing import Any
 from unicodedata import normalize
@@ -9,6 +10,7 @@ from unicodedata import normalize
 _MOST = 36  # twelve months, each in a few spellings
 _STEM = 3  # any beginning of a name that is this long stands for it, as Sept does
 _GERMAN = {"mrz": "marz", "maerz": "marz", "janner": "januar"}  # usual, and not in Babel's German
+_WIDTHS = ("wide", "abbreviated")
 _OFFICIAL = ("official", "de_facto_official")
 _SEASONS = {"spring": 1, "summer": 2, "autumn": 3, "fall": 3}
 _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
@@ -44,8 +46,9 @@ def _in_one_language(words: frozenset[str], kind: str) -> list[Ranks]:
     """
     if not 0 < len(words) <= _MOST:
         return []
-    others = (_names(language, kind) for language in _languages() if len(words) > 1)
-    return _ranked(words, [_names("en", kind)]) or _ranked(words, others)
+    if (english := _ranked(words, [_names("en", kind)])) or len(words) == 1:
+        return english
+    return _ranked(words, (_names(language, kind) for language in _languages()))
 
 
 def _ranked(words: frozenset[str], cycles: Iterable[Ranks]) -> list[Ranks]:
@@ -55,7 +58,8 @@ def _ranked(words: frozenset[str], cycles: Iterable[Ranks]) -> list[Ranks]:
     return [dict(zip(plain, ranks, strict=True)) for ranks in distinct]
 
 
-def _languages() -> Iterator[str]:
+@cache
+def _languages() -> list[str]:
     from babel.core import get_global
     from babel.localedata import exists
 
@@ -66,7 +70,7 @@ def _languages() -> Iterator[str]:
         for name, facts in each.items()
         if facts["official_status"] in _OFFICIAL
     }
-    yield from filter(exists, sorted(official))
+    return [*filter(exists, sorted(official))]
 
 
 @cache
@@ -75,15 +79,19 @@ def _names(language: str, kind: str) -> Ranks:
     from babel import Locale
 
     contexts = getattr(Locale.parse(language), kind)
-    ranks: dict[str, set[int]] = {}
-    for context in ("format", "stand-alone"):
-        for width in ("wide", "abbreviated"):
-            for rank, name in contexts[context][width].items():
-                name = _plain(name)
-                for stem in {name, *(name[:end] for end in range(_STEM, len(name)))}:
-                    ranks.setdefault(stem, set()).add(rank)
-    # One Latin letter is more often a grade or a group than a weekday.
-    return {name: min(each) for name, each in ranks.items() if len(each) == 1 < len(name.encode())}
+    tables = (
+        table for widths in contexts.values() for width, table in widths.items() if width in _WIDTHS
+    )
+    whole = {(_plain(name), rank) for table in tables for rank, name in table.items()}
+    stems = {(name[:end], rank) for name, rank in whole for end in range(_STEM, len(name))}
+    # A whole name may be the stem of another, as červen is of červenec.
+    return _unambiguous(stems) | _unambiguous(whole)
+
+
+def _unambiguous(pairs: set[tuple[str, int]]) -> dict[str, int]:
+    """One Latin letter is left out too, since it is more often a grade or a group."""
+    counts = Counter(name for name, _ in pairs)
+    return {name: rank for name, rank in pairs if counts[name] == 1 and len(name.encode()) > 1}
 
 
 def _plain(word: str) -> str:

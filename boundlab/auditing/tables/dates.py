@@ -114,6 +114,11 @@ def compact_dates(texts: Sequence[str]) -> list[Array]:
     return [days for days in readings if not np.isnat(days).any()]
 
 
+def sign_of(label: str) -> int:
+    """-1 for a label that counts back from now, such as t-3 or -3h, and otherwise 1."""
+    return -1 if label.lower().startswith(("t-", "-")) else 1
+
+
 def on_24_hour_clock(text: str) -> str:
     """Rewrite 11 PM as 23:00, and 12:30 am as 0:30."""
 

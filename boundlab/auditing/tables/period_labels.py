@@ -7,20 +7,23 @@ After a year and a named month, any field may matter most, so each order of them
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import permutations, product
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import filterfalse, groupby, permutations, product
 
 import numpy as np
 
 from boundlab.auditing.tables.calendar_names import calendar_orders, month_numbers
-from boundlab.auditing.tables.dates import WORD, compact_dates, on_24_hour_clock
+from boundlab.auditing.tables.dates import WORD, compact_dates, on_24_hour_clock, sign_of
 from boundlab.auditing.tables.names import names_a_thing, names_a_time, names_an_id, numbers_rows
 from boundlab.auditing.tables.raw_table import RawTable, is_missing
 from boundlab.numerics.arrays import Array
 
 _TOKEN = re.compile(rf"\d{{1,15}}|{WORD.pattern}")
-_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_WHOLE = re.compile(r"-?\d+")
+# The ending of 1st, and the dots inside an abbreviation.
+_IGNORED = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|(?<=\D)\.(?=[^\d\s])")
 _CLOCK = re.compile(r"(?<![\d:])([01]?\d|2[0-4])[:h]([0-5]\d)(?::([0-5]\d))?(?!\d)")
 _COUNTS = {"w", "cw", "kw", "gw", "gameweek", "matchday", "spieltag", "jornada"}
 _WORDINGS = 12  # a year has no more months than this, so labels with more name something else
@@ -112,18 +115,34 @@ def plainly_run_forwards(raw: RawTable, column: int, rows: Array) -> bool:
 
 def _labels(raw: RawTable, column: int, rows: Array) -> Labels | None:
     """The column's labels, if most of them share a pattern."""
-    if raw.columns[column].dtype.kind == "M" or (
-        raw.has_fractions(column) and not raw.is_text(column)
-    ):
-        return None
     cells = raw.columns[column][rows]
+    if cells.dtype.kind == "M" or (cells.dtype.kind == "f" and raw.has_fractions(column)):
+        return None
     changes = rows[np.append(True, cells[1:] != cells[:-1])][:_SAMPLE]
-    texts = [text for row in changes if not is_missing(text := raw.cell(row, column))]
-    texts = [text for i, text in enumerate(texts) if not i or text != texts[i - 1]]
-    if len(texts) < 2 or (raw.is_numeric(column) and not all(map(str.isdecimal, texts))):
+    texts = _changes(raw.cell(row, column) for row in changes)
+    if len(texts) < 2 or (raw.is_numeric(column) and not all(map(_WHOLE.fullmatch, texts))):
         return None
     if not names_an_id(raw.names[column]) and (dates := compact_dates(texts)):
         return Labels(texts, [each.astype(int)[:, None] for each in dates], True, True)
+    return _of_one_pattern(texts) or _dates_within(texts)
+
+
+def _changes(texts: Iterable[str]) -> list[str]:
+    return [text for text, _ in groupby(filterfalse(is_missing, texts))]
+
+
+def _dates_within(texts: Sequence[str]) -> Labels | None:
+    """The dates in labels such as Leeds v Hull 5 Jan 2023, which need not be the rounds' own."""
+    if not all(map(_YEAR.search, texts)):
+        return None
+    kept = (
+        [x for x in _TOKEN.findall(text) if x.isdecimal() or month_numbers([x])] for text in texts
+    )
+    labels = _of_one_pattern(_changes(map(" ".join, kept)))
+    return labels and replace(labels, periods=False, dated=True)
+
+
+def _of_one_pattern(texts: Sequence[str]) -> Labels | None:
     tokens = {text: _tokens(text) for text in texts}
     shapes = {text: (*map(str.isdecimal, each),) for text, each in tokens.items()}
     usual, count = Counter(map(shapes.get, texts)).most_common(1)[0]
@@ -135,14 +154,14 @@ def _labels(raw: RawTable, column: int, rows: Array) -> Labels | None:
 
 def _tokens(label: str) -> list[str]:
     """Its numbers and words. A time of day is one number, and segunda-feira is one name."""
-    text = _ORDINAL.sub("", on_24_hour_clock(label).lower())
+    text = _IGNORED.sub("", on_24_hour_clock(label).lower())
     tokens = _TOKEN.findall(_CLOCK.sub(lambda time: "".join(time.groups("00")).zfill(6), text))
     return tokens if any(map(str.isdecimal, tokens)) else [" ".join(tokens)]
 
 
 def _read(texts: Sequence[str], slots: Sequence[Sequence[str]]) -> Labels | None:
     """The labels with their readings. A slot holds what each label has in one place."""
-    sign = -1 if texts[0].lower().startswith("t-") else 1
+    sign = np.array([*map(sign_of, texts)])
     numbers = [sign * np.array([*map(int, slot)]) for slot in slots if slot[0].isdecimal()]
     years = [each for each in numbers if ((each >= 1900) & (each < 2100)).all()][:1]
     if any(len(slot[0]) == 3 for slot in slots if slot[0].isdecimal()) or len(slots) == 1:

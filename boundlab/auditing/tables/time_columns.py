@@ -16,6 +16,7 @@ from boundlab.auditing.tables.dates import (
     bare_dates,
     dotted_months,
     numbered_times,
+    sign_of,
     written_periods,
     written_times,
 )
@@ -213,8 +214,9 @@ def counted(texts: Sequence[str]) -> Array | None:
     found = [*filter(None, map(_COUNTED.fullmatch, texts))]
     wordings = {(match[1].lower(), match[3].lower()) for match in found}
     alike = len(found) == len(texts) and len(wordings) == 1
-    sign = -1 if wordings == {("t-", "")} else 1
-    return sign * np.array([match[2] for match in found], dtype=float) if alike else None
+    return (
+        sign_of(texts[0]) * np.array([match[2] for match in found], dtype=float) if alike else None
+    )
 
 
 def counting_direction(raw: RawTable, column: int, rows: Array) -> int:

@@ -27,6 +27,8 @@ RISING = [
     "九月|十月|十一月|十二月",
     "quinta-feira|sexta-feira|sábado|domingo",
     "Mo|Di|Mi|Do",
+    "květen|červen|červenec|srpen",
+    "ม.ค. 2023|ก.พ. 2023|มี.ค. 2023|เม.ย. 2023",
     "IX 2023|X 2023|XI 2023|XII 2023",
     "I kw. 2023|II kw. 2023|III kw. 2023|IV kw. 2023",
     "1. Mai 2023|1. Juni 2023|1. Juli 2023|1. Oktober 2023",
@@ -81,7 +83,8 @@ LONG_RUNS = {
     "days as ddmmyy": pd.date_range("2022-12-20", periods=24).strftime("%d%m%y"),
     "weeks as yymmdd": pd.date_range("2022-12-20", periods=24, freq="W").strftime("%y%m%d"),
     "hours": [f"{hour % 24}:00" for hour in range(6, 30)],
-    "whole numbers": range(24),
+    "whole numbers": range(-12, 12),
+    "hours before now": [f"-{hours}h" for hours in range(24, 0, -1)],
     "Unix hours": 1_700_000_000 + 3600 * np.arange(24),
 }
 
@@ -97,6 +100,16 @@ def test_a_run_under_any_name_is_played_only_forwards(saved, cells):
             assert played(saved(wrong, experts="a", time="x")) == [*table["y"]]
         dated = wrong.assign(d=np.datetime64("2024-01-01") + wrong.index.to_numpy())
         assert played(saved(dated, experts="a")) == [*table["y"]]
+
+
+@pytest.mark.parametrize(("step", "form"), [("4YS", "%Y"), ("5D", "%d %b %Y"), ("5D", "%Y-%m-%d")])
+def test_dates_among_other_words_must_not_run_backwards(saved, step, form):
+    dates = pd.date_range("1950", periods=16, freq=step).strftime(form)
+    names = [f"{'new ' * (i % 3)}{chr(97 + i) * 4} {date}" for i, date in enumerate(dates)]
+    table = pd.DataFrame({"x": names, "y": Y * 4, "a": 0.5})
+    assert played(saved(table)) == Y * 4
+    with pytest.raises(BoundlabError, match="seems to hold periods"):
+        saved(table[::-1])
 
 
 @pytest.mark.parametrize("cycle", ["Mon|Tue|Wed|Thu|Fri", "|".join(POLISH), "0:00|8:00|16:00"])
