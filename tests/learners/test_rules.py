@@ -102,6 +102,31 @@ def test_built_in_rules_agree_with_plain_loops_in_floats_and_in_balls(name):
     assert max(each.rad() for each in exact) < 1e-30
 
 
+@pytest.mark.parametrize("shape", [(300, 4), (40, 5, 3)], ids=["one game", "a batch"])
+@pytest.mark.parametrize("name", [*BY_HAND][1:])
+def test_the_unchecked_loop_agrees_with_the_careful_one(name, shape, monkeypatch):
+    losses = np.random.default_rng(0).random(shape)
+    losses[:3] = losses[:3, ..., :1]  # while the experts agree, no regret may take a sign
+    params = {"eta": 0.5} if "eta" in built_in(name).vocabulary else {}
+    request = Request(learner=name, params=params)
+    problem, point = build_for_run(request.load_learner(), request), {"n": shape[-1], "T": shape[0]}
+    monkeypatch.setattr("boundlab.core.sequence._BLOCK", 100)
+    with monkeypatch.context() as patch:
+        patch.setattr("boundlab.learners.rules.play.RulePlay.update", None)
+        quick = problem.play(point, Sequence.of_losses(losses), None)
+    monkeypatch.setattr("boundlab.learners.rules.unchecked.can_play", lambda rule: False)
+    careful = problem.play(point, Sequence.of_losses(losses), None)
+    assert quick.losses == pytest.approx(careful.losses)
+    assert quick.final_weights == pytest.approx(careful.final_weights)
+
+
+@pytest.mark.parametrize("name", ["ml-prod", "boa"])
+def test_a_weight_too_small_for_a_float_comes_back(name):
+    losses = np.repeat([[0, 1], [1, 0]], [1200, 3600], axis=0)
+    trace = boundlab.run(name, losses, params={"eta": 0.5}, watch=[1])
+    assert -2000 < trace.log_weights.min() < -800 and trace.final_weights[1] > 0.9
+
+
 def test_hints_own_constants_and_shared_values_reach_the_formulas():
     rule = Rule(
         inputs={"x": "[0, 1]"},

@@ -13,7 +13,7 @@ from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
 from boundlab.formulas.tree import Call, Name, Node, walk
 from boundlab.learners.algorithm import Algorithm, State
-from boundlab.learners.rules import scaled
+from boundlab.learners.rules import scaled, unchecked
 from boundlab.learners.rules.arithmetic import Balls, Failure, Floats, Values
 from boundlab.learners.rules.definition import Definition
 from boundlab.numerics.arrays import (
@@ -142,11 +142,39 @@ class RulePlay(Algorithm):
         if self.is_cumulative and not self._exact:
             with suppress(BoundlabError):  # trial by trial, the error is found with its place
                 return self._all_at_once(state, losses)
+        return self.answered(state, len(losses), lambda t, _: losses[t - first])
+
+    def answered(
+        self, state: _Moment, trials: int, answer: unchecked.Answer
+    ) -> tuple[Weights, _Moment]:
+        """A `sweep` in which the losses of trial t are `answer(t, weights)`.
+
+        A trial may be asked for twice, and then the second answer counts.
+        """
+        if self._may_go_unchecked:
+            with suppress(FloatingPointError), np.errstate(all="raise"):
+                return self._unchecked(state, trials, answer)
         shown = []
-        for t, row in enumerate(losses, first):
+        for t in range(state.t, state.t + trials):
             shown.append(state.weights)
-            state = self.update(state, row, t)
+            state = self.update(state, answer(t, state.weights.plain), t)
         return Weights.stacked(shown), state
+
+    @cached_property
+    def _may_go_unchecked(self) -> bool:
+        fixed = self.game.extras.keys() <= self.rule.own.keys()
+        return fixed and not self._exact and unchecked.can_play(self.rule)
+
+    def _unchecked(
+        self, before: _Moment, trials: int, answer: unchecked.Answer
+    ) -> tuple[Weights, _Moment]:
+        values = self._known(before, {})
+        values |= {name: scaled.unscaled(values[name]) for name in self.pairs}
+        span = range(before.t, before.t + trials)
+        weights = unchecked.play(self.rule, values, self.prior, span, answer)
+        states = {name: values[name] for name in self.rule.state}
+        states |= {name: scaled.normalised((states[name], np.zeros(()))) for name in self.pairs}
+        return Weights(weights), _Moment(self, span.stop, states)
 
     def _all_at_once(self, before: _Moment, losses: Array) -> tuple[Weights, _Moment]:
         """Where each state is a sum or a product of what the trials bring, whatever was played."""

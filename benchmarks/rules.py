@@ -1,0 +1,49 @@
+"""The rules that read their own play, each against its own plain NumPy loop."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+import boundlab
+from benchmarks.timing import seconds
+from boundlab.numerics.arrays import Array
+
+ETA = 0.1
+_Step = Callable[..., tuple[Array, Array]]
+
+
+def _drift(R: Array, time: Array | int) -> Array:
+    high, low = np.maximum(R + 1, 0), np.maximum(R - 1, 0)
+    return np.asarray(np.exp(high * high / time) - np.exp(low * low / time))
+
+
+# The weights from two states and the trial, and the next states from the regrets. Both start at 0.
+LOOPS: dict[str, tuple[Callable[[Array, Array, int], Array], _Step]] = {
+    "ml-prod": (lambda L, _, t: np.exp(L - L.max()), lambda L, _, r: (L + np.log1p(ETA * r), _)),
+    "boa": (lambda R, V, t: np.exp(ETA * R - ETA**2 * V), lambda R, V, r: (R + r, V + r * r)),
+    "ml-poly": (lambda R, V, t: np.maximum(R, 0) / (1 + V), lambda R, V, r: (R + r, V + r * r)),
+    "regret-matching": (lambda R, _, t: np.maximum(R, 0), lambda R, _, r: (R + r, _)),
+    "regret-matching-plus": (lambda Q, _, t: Q, lambda Q, _, r: (np.maximum(Q + r, 0), _)),
+    "normalhedge-dt": (lambda R, _, t: _drift(R, 3 * t), lambda R, _, r: (R + r, _)),
+    "adanormalhedge": (lambda R, C, t: _drift(R, 3 * C + 3), lambda R, C, r: (R + r, C + abs(r))),
+}
+
+
+def against_its_loop(name: str, T: int, n: int) -> tuple[float, float]:
+    losses = np.random.default_rng(0).random((T, n))
+    params = {"eta": ETA} if name in ("ml-prod", "boa") else {}
+    ours, theirs = partial(boundlab.run, name, losses, params=params), partial(_loop, name, losses)
+    np.testing.assert_allclose(ours().losses[:100], theirs()[:100])
+    return seconds(ours), seconds(theirs)
+
+
+def _loop(name: str, losses: Array) -> Array:
+    weight, update = LOOPS[name]
+    suffered, (a, b) = np.empty(len(losses)), np.zeros((2, losses.shape[1]))
+    for t, row in enumerate(losses):
+        w = weight(a, b, t + 1)
+        total = w.sum()
+        suffered[t] = h = w @ row / total if total else row.mean()
+        a, b = update(a, b, h - row)
+    return suffered
