@@ -14,6 +14,7 @@ from boundlab.auditing.units import require
 from boundlab.bounds.catalogue import THEOREMS
 from boundlab.comparators import COUNTS
 from boundlab.core.learner import Point
+from boundlab.core.losses import LINEAR
 from boundlab.core.sequence import checked_sequence
 from boundlab.core.trace import Trace
 from boundlab.errors import BoundlabError
@@ -74,15 +75,22 @@ def logged_row(problem: Problem, data: ScaledData, table: Forecasts, judging: bo
 
 
 def unless_excused(
-    refuted: AuditRow, problem: Problem, data: ScaledData, table: Forecasts, *, may_widen: bool
+    refuted: AuditRow,
+    problem: Problem,
+    data: ScaledData,
+    table: Forecasts,
+    *,
+    may_widen: bool,
+    cited: bool,
 ) -> AuditRow:
     """A violation is inconclusive if the way that the log was kept could explain it.
 
     Rounding is tried as an excuse only if it `may_widen` the allowance, which the user left unset.
+    Sampling is an excuse only for a claim that is `cited` by its name.
     """
     rounding = _rounding(table, data)
     wider = replace(problem, learner=Recorded(problem.learner.name, rounding))
-    if _looks_sampled(refuted, table):
+    if cited and _looks_sampled(refuted, table):
         reason = (
             "The log exceeds the bound, but every prediction is one expert's, as if drawn, and the "
             "theorem bounds only the expected loss. Log the mean prediction, or give the "
@@ -108,7 +116,7 @@ def unless_excused(
 def _rounding(table: Forecasts, data: ScaledData) -> float:
     """Half a unit in the log's last decimal place, as a share of the range. 0 and 1 are exact."""
     assert table.predictions
-    made, width = table.predictions.numbers, data.units.high - data.units.low
+    made, width = table.predictions.numbers, data.units.width
     places = next((d for d in range(_PLACES) if (made.round(d) == made).all()), _PLACES)
     unit: float = 10.0**-places / width
     return unit / 2 if unit < 1 else 0.0
@@ -117,8 +125,8 @@ def _rounding(table: Forecasts, data: ScaledData) -> float:
 def _looks_sampled(result: AuditRow, table: Forecasts) -> bool:
     """Whether a theorem on expected loss meets a log that follows one expert in every round."""
     assert table.predictions
-    drawn = result.prediction == "draw" and result.theorem is not None
-    if not drawn or THEOREMS[str(result.theorem)].learner == "follow-the-leader":
+    theorem = THEOREMS.get(str(result.theorem))
+    if result.prediction != "draw" or (theorem and theorem.learner == "follow-the-leader"):
         return False
     return bool((table.advice.numbers == table.predictions.numbers).any(axis=1).all())
 
@@ -131,7 +139,8 @@ def _as_played(problem: Problem, data: ScaledData, table: Forecasts) -> Trace:
     if data.loss in ("hellinger", "entropic", "log"):
         outside = (made < -allowance) | (made > 1 + allowance)
         require(table.predictions, outside, f"is not in [0, 1], as {data.loss} loss needs")
-    log = replace(problem.learner, predictions=made)
+    own_losses = made if data.loss == LINEAR.name else None
+    log = replace(problem.learner, predictions=made, expected_losses=own_losses)
     batch = log.play(problem.setting, problem.parameters({}), data.game.as_batch())
     if problem.setting.sleeping:
         return batch
