@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from boundlab.usercode.command import Command as Command
     from boundlab.usercode.protocols import AdaptiveAdversary as AdaptiveAdversary
     from boundlab.usercode.protocols import Adversary as Adversary
+    from boundlab.usercode.protocols import BanditLearner as BanditLearner
     from boundlab.usercode.protocols import PredictionLearner as PredictionLearner
     from boundlab.usercode.protocols import SequenceLearner as SequenceLearner
     from boundlab.usercode.protocols import WeightsLearner as WeightsLearner
@@ -51,6 +52,7 @@ _HOMES = {
     "worst_case": "api",
     "AdaptiveAdversary": "usercode.protocols",
     "Adversary": "usercode.protocols",
+    "BanditLearner": "usercode.protocols",
     "PredictionLearner": "usercode.protocols",
     "SequenceLearner": "usercode.protocols",
     "WeightsLearner": "usercode.protocols",

@@ -56,8 +56,9 @@ def check(given: Given) -> Result:
 
     Args:
         learner: A built-in learner's name, a `Command`, or your own code. That is a factory of a
-            `PredictionLearner` or a `WeightsLearner`, or else a `SequenceLearner`. It may be named
-            as "file.py:name" or "module:name". A `Rule` may be named as "file.toml:name".
+            `PredictionLearner`, a `WeightsLearner` or a `BanditLearner`, or else a
+            `SequenceLearner`. It may be named as "file.py:name" or "module:name". A `Rule` may be
+            named as "file.toml:name".
         claim: A theorem's name, or an inequality as text, a `Formula` or a SymPy relation.
             Without it, a rule's own claim or each of a built-in learner's theorems is checked.
             Your own code is then checked for crashes, hangs, NaN, invalid weights and look-ahead.
@@ -78,6 +79,8 @@ def check(given: Given) -> Result:
         range: Where the losses, or the advice and the outcomes, lie. The default is (0, 1), and an
             end may be infinite.
         gains: Whether the learner is handed gains, LO + HI less the losses.
+        bandit: Whether the learner draws an arm and is told of that arm alone. A bandit's theorem
+            or class implies it.
         seed: The same seed gives the same result. `pytest --boundlab-seed` changes the default.
         budget: The learner steps to spend. `pytest --boundlab-budget` changes the default.
         timeout: The seconds that one call into your code may take, 10 by default. The code runs
@@ -187,6 +190,8 @@ def run(
     params: Mapping[str, object] | None = None,
     loss: str | None = None,
     range: Sequence[float] | None = None,
+    gains: bool = False,
+    bandit: bool = False,
     prior: ArrayLike | None = None,
     values: Mapping[str, ArrayLike] | None = None,
     seed: int = 0,
@@ -202,6 +207,8 @@ def run(
         params: A number or a formula for each parameter that has no default.
         loss: The loss function, where it is not the learner's default.
         range: Where the advice and the outcomes, or the losses, lie, if not in [0, 1].
+        gains: Whether your code is handed gains, LO + HI less the losses that are given here.
+        bandit: Whether your code is a bandit, where its class does not show that.
         prior: A positive weight for each expert to start from. The default is the same for all.
         values: A rule's other variables, by name: an array of shape (T, n) for a hint or a further
             input, T numbers for a shared value, and n for the experts' own constants.
@@ -220,7 +227,9 @@ def run(
         ([1.0, 0.0, 0.0], [1.0, 1.0, 1.0])
     """
     request = Request(learner=learner, params=params or {}, loss=loss, range=range, seed=seed)
-    return running.run(request, advice, outcomes, watch, prior, values)
+    return running.run(
+        replace(request, gains=gains, bandit=bandit), advice, outcomes, watch, prior, values
+    )
 
 
 def replay(

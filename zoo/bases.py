@@ -4,7 +4,7 @@ import copy
 import inspect
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -272,3 +272,104 @@ def as_case(base: Base, style: NumPy, shape: str, faults: Sequence, params: dict
     code.__name__ = "-".join([base.name, shape, type(style).__name__.lower(), *map(str, faults)])
     rule = {"prediction": base.prediction} if base.prediction else {}
     return Case(code, base.claim, {**rule, **params}, base.loss.name)
+
+
+@dataclass(frozen=True)
+class BanditBase:
+    """A bandit, by the name of its theorem. `rate(n, t, value)` takes the value of the parameter.
+
+    One that `explores` estimates gains, and one that is `biased` adds half its rate to the divisor.
+    """
+
+    name: str
+    rate: Callable
+    parameter: str | None = None
+    span: tuple[float, float] = (1, 1)
+    explores: bool = False
+    biased: bool = False
+    alpha: float = 0
+
+    def params(self, value: float) -> dict[str, float]:
+        own = {self.parameter: value} if self.parameter else {}
+        return own | ({"alpha": self.alpha} if self.alpha else {})
+
+
+def _rate_of_gains(n, t, gamma):
+    return gamma / n
+
+
+BANDIT_BASES = (
+    BanditBase("exp3", _given_rate, "eta", (0.005, 0.3)),
+    BanditBase("anytime-exp3", lambda n, t, _: math.sqrt(math.log(max(n, 2)) / (n * t))),
+    BanditBase("exp3-gains", _rate_of_gains, "gamma", (0.02, 0.5), explores=True),
+    BanditBase("exp3-s", _rate_of_gains, "gamma", (0.02, 0.5), explores=True, alpha=0.001),
+    BanditBase("exp3-ix", _given_rate, "eta", (0.005, 0.3), biased=True),
+    BanditBase("tsallis-inf", lambda n, t, _: 2 / math.sqrt(t)),
+)
+BANDIT_SHAPES = (("probabilities",), ("select",), ("probabilities", "select"))
+
+
+def tsallis(logs):
+    """Probabilities 4/(x - log)^2, by Newton's method."""
+    roots = 1 + (logs.max() - logs) / 2
+    while (total := (weights := roots**-2).sum()) > 1 + 1e-10:
+        roots = roots + total * (math.sqrt(total) - 1) / (weights / roots).sum()
+    return weights / total
+
+
+class Bandit(Learner):
+    """Its estimates are the losses of the other learners, and faults have four more stages."""
+
+    def __init__(self, base, style, faults, n, value, rng):
+        super().__init__(base, style, faults, n, value)
+        self.rng, self.exploration = rng, value * base.explores
+        self._prepare()
+
+    def _prepare(self):
+        logs = self._through("logs", -self.rate * self.totals)
+        rule = tsallis if self.base.name == "tsallis-inf" else self.style.softmax
+        self.unmixed = np.asarray(rule(logs))
+        self.p = (1 - self.exploration) * self.unmixed + self.exploration / self.n
+        self.p = self._through("mixed", self.p)
+
+    def probabilities(self):
+        return self.p
+
+    def chances(self):
+        """What it really draws by."""
+        return self._through("chances", self.p)
+
+    def select(self):
+        totals = self.chances().cumsum(dtype=float)
+        return min(totals.searchsorted(self.rng.random() * totals[-1], "right"), self.n - 1)
+
+    def update(self, arm, loss, divisor=None):
+        self.arm, estimates = arm, np.zeros(self.n)
+        divisor = self._through("divisor", self.p[arm] if divisor is None else divisor)
+        seen = self._through("seen", loss) - self.base.explores
+        estimates[arm] = seen / (divisor + self.base.biased * self.rate / 2)
+        totals = self.totals + self._through("losses", estimates)
+        if self.base.alpha:
+            shared = math.log(math.e * self.base.alpha / self.n)
+            shared += np.logaddexp.reduce(-self.rate * self.totals)
+            totals = -np.logaddexp(-self.rate * totals, shared) / self.rate
+        self.totals = self._through("totals", totals)
+        self.t += 1
+        self.rate = self.base.rate(self.n, self.t, self.value)
+        self._prepare()
+
+
+def as_bandit_case(base, style, shape, gains: bool, faults: Sequence, params: dict) -> Case:
+    """The bandit as a user would hand it in, with the methods of `shape`."""
+
+    def code(n, rng, **given):
+        tuned = replace(base, alpha=given.get("alpha", 0))
+        bandit = Bandit(tuned, style, faults, n, given.get(base.parameter, 1.0), rng)
+        update = (lambda arm, gain: bandit.update(arm, 1 - gain)) if gains else bandit.update
+        return SimpleNamespace(update=update, **{name: getattr(bandit, name) for name in shape})
+
+    names = ["n", "rng", *base.params(0)]
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    code.__signature__ = inspect.Signature([inspect.Parameter(name, kind) for name in names])
+    code.__name__ = "-".join([base.name, *shape, type(style).__name__.lower(), *map(str, faults)])
+    return Case(code, base.name, params, gains=gains)

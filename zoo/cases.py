@@ -6,7 +6,7 @@ from typing import Any
 import boundlab
 from boundlab.bounds.catalogue import CATALOGUE
 from boundlab.checking.request import Request
-from zoo import faulty, valid
+from zoo import bandits, faulty, valid
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Case:
     claim: str
     params: dict = field(default_factory=dict)
     loss: str | None = None
+    gains: bool = False
 
     @property
     def name(self):
@@ -26,13 +27,18 @@ class Case:
         params = {**CATALOGUE[self.claim].params, **self.params}
         assume = CATALOGUE[self.claim].assume
         request = Request(
-            learner=self.learner, params=params, assume=assume, loss=self.loss, **asked
+            learner=self.learner,
+            params=params,
+            assume=assume,
+            loss=self.loss,
+            gains=self.gains,
+            **asked,
         )
         return request.problems()[0]
 
     def check(self, **options):
         options = {"claim": self.claim, "params": self.params, "loss": self.loss, **options}
-        return boundlab.check(self.learner, **options)
+        return boundlab.check(self.learner, gains=self.gains, **options)
 
 
 def majority(learner, **params):
@@ -112,7 +118,23 @@ FLOAT16 = [
     average(valid.float16_average),
 ]
 
-VALID = DETERMINISTIC + RANDOMISED + FLOAT16
+BANDITS = [
+    Case(bandits.Exp3, "exp3"),
+    Case(bandits.Float32Exp3, "exp3"),
+    Case(bandits.PureExp3, "exp3"),
+    Case(bandits.RememberingExp3, "exp3"),
+    Case(bandits.Float32SelectingExp3, "exp3"),
+    Case(bandits.TunedExp3, "exp3.tuned"),
+    Case(bandits.AnytimeExp3, "anytime-exp3"),
+    Case(bandits.LaggingAnytimeExp3, "anytime-exp3"),
+    Case(bandits.Exp3IX, "exp3-ix"),
+    Case(bandits.Exp3Gains, "exp3-gains", gains=True),
+    Case(bandits.Float32Exp3Gains, "exp3-gains", gains=True),
+    Case(bandits.Float32Exp3S, "exp3-s"),
+    Case(bandits.TsallisInf, "tsallis-inf"),
+]
+
+VALID = DETERMINISTIC + RANDOMISED + FLOAT16 + BANDITS
 
 FAULTY = {
     "wrong direction": [

@@ -1,5 +1,6 @@
 """Faulty learners from a seed, each with a game on which it breaks its theorem's bound.
 
+A faulty bandit has a game on which it plainly is not its algorithm, which is all that `match` claims.
 Nothing here uses boundlab's search, so fresh seeds measure that search blind.
 """
 
@@ -10,12 +11,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zoo.bases import BASES, STYLES, ZERO_ONE, Learner, as_case
+from zoo import bases
+from zoo.bases import BASES, STYLES, ZERO_ONE, Bandit, Learner, as_bandit_case, as_case
 from zoo.cases import Case
-from zoo.kinds import KINDS, Game, Pace
+from zoo.kinds import BANDIT_KINDS, KINDS, Game, Pace
 
 BUDGET = 20_000
 MOST_REDRAWS = 1000
+# A bandit's proof takes at most so many steps, and its base is drawn again after so many failures.
+BANDIT_BUDGET, _REDRAWS_A_BASE = 5000, 3
+# It must show a probability that is off by this much, or draws that give so many nats of evidence.
+PLAIN_GAP, PLAIN_NATS = 0.01, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +70,61 @@ def correct(seed: int) -> Case:
     base, style, shape, fixed = _host(rng)
     params = base.params(_log_uniform(rng, *map(float, base.span)))
     return as_case(base, style, shape, [], params if fixed else {})
+
+
+def generated_bandit(seed: int) -> Generated:
+    """The kind is drawn once. Not every kind can show in every base and shape, so those may be."""
+    rng = random.Random(seed)
+    kind = rng.choice(list(BANDIT_KINDS))
+    for redraws in range(MOST_REDRAWS):
+        if not redraws % _REDRAWS_A_BASE:
+            base, style, shape, gains, fixed = _bandit_host(rng)
+        value, fault = _log_uniform(rng, *map(float, base.span)), rng.choice(BANDIT_KINDS[kind])
+        faults = [fault(_log_uniform(rng, *fault.span))]
+        pace, draws = Pace(bases.ABSOLUTE, base.rate(3, 1000, value)), np.random.default_rng(seed)
+        for game in itertools.islice(faults[0].games(pace), 4):
+            pair = (Bandit(base, style, x, game.n, value, draws) for x in (faults, []))
+            if rows := _until_parted(*pair, shape, game):
+                params = base.params(value)
+                case = as_bandit_case(base, style, shape, gains, faults, params if fixed else {})
+                return Generated(
+                    case, (kind,), np.array(rows), np.zeros(len(rows)), params, redraws
+                )
+    raise RuntimeError(f"No game proves {kind} faulty in a bandit, at seed {seed}.")
+
+
+def correct_bandit(seed: int) -> Case:
+    rng = random.Random(seed)
+    base, style, shape, gains, fixed = _bandit_host(rng)
+    params = base.params(_log_uniform(rng, *map(float, base.span)))
+    return as_bandit_case(base, style, shape, gains, [], params if fixed else {})
+
+
+def _bandit_host(rng: random.Random):
+    """A base, its style and shape, whether it takes gains, and whether its parameters are fixed."""
+    choices = bases.BANDIT_BASES, STYLES, bases.BANDIT_SHAPES, (False, True), (False, True)
+    return tuple(map(rng.choice, choices))
+
+
+@np.errstate(all="ignore")
+def _until_parted(faulty: Bandit, sound: Bandit, shape: tuple, game: Game) -> list | None:
+    """The losses until the faulty bandit plainly parts from a sound one with the same history.
+
+    The sound one divides by the other's probabilities, so that rounding is not magnified.
+    """
+    rows, nats = [], 0.0
+    for losses in itertools.islice(game.advice(), BANDIT_BUDGET // trial_cost(game.n)):
+        rows.append(losses)
+        chances = faulty.chances() / faulty.chances().sum() if "select" in shape else faulty.p
+        if "select" in shape:
+            nats += (chances * np.log((chances + 1e-6) / (sound.p + 1e-6))).sum()
+        gap = abs(faulty.p - sound.p).max() * ("probabilities" in shape)
+        if not (nats < PLAIN_NATS and gap < PLAIN_GAP):
+            return rows
+        arm = faulty.select()
+        sound.update(arm, losses[arm], faulty.p[arm])
+        faulty.update(arm, losses[arm])
+    return None
 
 
 def trial_cost(n: int) -> int:

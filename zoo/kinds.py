@@ -76,6 +76,7 @@ class Fault:
         return values
 
     losses = totals = logs = prediction = _unchanged
+    seen = divisor = mixed = chances = _unchanged  # a bandit's
 
     @classmethod
     def alters_predictions(cls) -> bool:
@@ -400,4 +401,147 @@ KINDS: dict[str, tuple[type[Fault], ...]] = {
         PredictionsInDigits,
     ),
     "caps": (IgnoresExpertsPast, AliasesExpertsPast, FreezesExpertsPast),
+}
+
+
+class BanditFault(Fault):
+    """A fault in a stage that only a bandit has. Most show as soon as one arm leads."""
+
+    span = (1, 1)
+
+    def games(self, pace):
+        for n in (2, 5):
+            yield Game(n, [pace.shift(10)], hero=n - 1)
+            yield Game(n, [pace.shift(8, WORST, 0.0), pace.shift(16, 0.3, 0.8)])
+
+
+class NoImportanceWeight(BanditFault):
+    def divisor(self, p, learner):
+        return 1.0
+
+
+class PaddedDivisor(BanditFault):
+    span = (1e-4, 1e-1)
+
+    def divisor(self, p, learner):
+        return p + self.size
+
+
+class ClippedDivisor(PaddedDivisor):
+    def divisor(self, p, learner):
+        return max(p, self.size)
+
+
+class DividesByTheWeight(BanditFault):
+    """It divides by the probability before exploration is mixed in."""
+
+    def divisor(self, p, learner):
+        return max(learner.unmixed[learner.arm], 1e-12)
+
+
+class RewardsInDigits(BanditFault):
+    span = (1, 3)
+
+    def seen(self, loss, learner):
+        return round(loss, self.size - 1)
+
+    def games(self, pace):
+        unit = 10 ** (1 - self.size)
+        yield Game(2, [pace.shift(8, 0.0, 0.49 * unit)])
+
+
+class ScaledRate(BanditFault):
+    span = (0.2, 5.0)
+
+    def logs(self, logs, learner):
+        return logs * self.size
+
+
+class RateTimesTheArms(BanditFault):
+    def logs(self, logs, learner):
+        return logs * learner.n
+
+
+class WrongSign(BanditFault):
+    def seen(self, loss, learner):
+        return 1 - loss
+
+
+class CreditsTheNextArm(BanditFault):
+    def losses(self, estimates, learner):
+        return np.roll(estimates, 1)
+
+
+class ExtraExploration(BanditFault):
+    span = (1e-3, 0.3)
+
+    def mixed(self, p, learner):
+        return (1 - self.size) * p + self.size / learner.n
+
+
+class NoExploration(BanditFault):
+    def mixed(self, p, learner):
+        return learner.unmixed
+
+
+class ExploresOneArm(BanditFault):
+    def mixed(self, p, learner):
+        last = np.arange(learner.n) == learner.n - 1
+        return (1 - learner.exploration) * learner.unmixed + learner.exploration * last
+
+
+class RawWeights(BanditFault):
+    """It keeps the weights themselves, which overflow or underflow at exp(+-size)."""
+
+    span = (80, 750)
+
+    def logs(self, logs, learner):
+        return np.where(abs(logs) < self.size, logs, np.sign(logs) * np.inf)
+
+    def games(self, pace):
+        for loss in (0.0, WORST):
+            yield Game(2, [pace.phase(pace.shift(2 * self.size)[0], loss, loss)])
+
+
+class TemperedDraws(BanditFault):
+    span = (0.5, 2.0)
+
+    def chances(self, p, learner):
+        return p**self.size
+
+
+class GreedyDraws(BanditFault):
+    """With the probability `size`, it takes the likeliest arm."""
+
+    span = (0.02, 1.0)
+
+    def chances(self, p, learner):
+        return (1 - self.size) * p + self.size * (np.arange(learner.n) == p.argmax())
+
+
+class ShortUniform(BanditFault):
+    """Its random number stops short of 1 by `size`, at the cost of the last arms."""
+
+    span = (0.02, 0.5)
+
+    def chances(self, p, learner):
+        return np.diff(np.minimum(p.cumsum(), 1 - self.size), prepend=0)
+
+
+class DrawsByTheWeights(BanditFault):
+    def chances(self, p, learner):
+        return learner.unmixed
+
+
+BANDIT_KINDS: dict[str, tuple[type[Fault], ...]] = {
+    **{
+        kind: tuple(fault for fault in faults if not fault.alters_predictions())
+        for kind, faults in KINDS.items()
+    },
+    "estimates": (NoImportanceWeight, PaddedDivisor, ClippedDivisor, DividesByTheWeight),
+    "feedback": (RewardsInDigits, WrongSign, CreditsTheNextArm),
+    "rates": (ScaledRate, RateTimesTheArms),
+    "exploration": (ExtraExploration, NoExploration, ExploresOneArm),
+    "overflow": (RawWeights,),
+    "draws": (TemperedDraws, GreedyDraws, ShortUniform, DrawsByTheWeights),
 }

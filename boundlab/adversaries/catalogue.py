@@ -112,6 +112,11 @@ def own_adversary(source: Any, name: str) -> Adversary:
                 f"The adversary {name} failed at n = {spec.n}, T = {spec.T}: {error!r}"
             ) from error
         if made is not None and hasattr(made, "outcome"):
+            if spec.setting.bandit:
+                raise BoundlabError(
+                    f"The adversary {name} answers the learner, and a bandit's losses are fixed "
+                    "in advance. Let it return a table of them."
+                )
             if spec.play_adaptive is None:
                 return None
             game = spec.play_adaptive(made)
@@ -135,6 +140,6 @@ def own_sequence(pair: Any, setting: Setting, name: str) -> Sequence:
             f"{name} must give a pair (advice, outcomes), not a {type(pair).__name__}."
         )
     try:
-        return checked_sequence(pair[0], pair[1], setting)
+        return checked_sequence(pair[0], None if setting.bandit else pair[1], setting)
     except BoundlabError as error:
         raise BoundlabError(f"In {name}: {error}") from None

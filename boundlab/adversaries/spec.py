@@ -45,6 +45,7 @@ class GameSpec:
     crowd: bool = False  # whether n is too large to give each expert a column
     priors: bool = False  # whether the games have priors of their own
     margin: float = 0.0  # how far advice stays from 0 and 1
+    forces: bool = False  # whether a bandit's draws may be forced
     # Plays the learner against an opponent that sees its predictions, and returns that game.
     play_adaptive: Callable[[Opponent], Sequence] | None = None
 

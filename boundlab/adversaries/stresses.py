@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from boundlab.adversaries.classics import games_from_misses
+from boundlab.adversaries.classics import FLOAT64_DEPTH, games_from_misses
 from boundlab.adversaries.spec import GameSpec
 from boundlab.core.sequence import Sequence
 
@@ -20,7 +20,7 @@ from boundlab.core.sequence import Sequence
 Losses = tuple[float, float]
 _WINS, _SINK, _BEHIND = (0, math.inf), (math.inf, math.inf), (math.inf, 0)
 # With this many experts the usual bounds are nearly tight, and a trial is still one step.
-_MANY = 100
+_MANY, _FEW = 100, 5
 # The share of the suspected regret that is counted on, since code may fail only in part.
 _CAUTION = 0.7
 
@@ -78,10 +78,11 @@ def _ladder(first: float, factor: float, rungs: int) -> Iterator[Any]:
     return (first * factor**rung for rung in range(rungs))
 
 
-def stresses(*, binary: bool) -> Iterator[Stress]:
-    """With `binary` advice no lead can be slight."""
-    yield from (Stress("many rivals", n) for n in _ladder(_MANY, 4, 4))
-    yield from (Stress("pauses", _MANY, pause=round(pause)) for pause in _ladder(20, 2.5, 7))
+def stresses(*, binary: bool, bandit: bool = False) -> Iterator[Stress]:
+    """With `binary` advice no lead can be slight. A `bandit`'s bounds are loose with many arms."""
+    many = _FEW if bandit else _MANY
+    yield from (Stress("many rivals", n) for n in _ladder(many, 4, 4))
+    yield from (Stress("pauses", many, pause=round(pause)) for pause in _ladder(20, 2.5, 7))
     yield from (Stress("comeback", 2, _BEHIND, nats) for nats in _ladder(10, 3, 2))
     yield from (Stress("sinking", 3, nats=nats) for nats in _ladder(30, 5, 3))
     for trials in _ladder(160, 4, 5):
@@ -91,3 +92,35 @@ def stresses(*, binary: bool) -> Iterator[Stress]:
     for gap in () if binary else _ladder(0.36, 1 / 2, 12):
         yield Stress("slight lead", 3, ending=(0, gap))
         yield Stress("slight lead", 3, ending=(0.5 - gap / 2, 0.5 + gap / 2))
+
+
+@dataclass(frozen=True)
+class Paced:
+    """Phases that keep pace with the learner. Each lasts so many `nats`: trials times the rate."""
+
+    name: str
+    phases: tuple[tuple[float, Losses], ...]
+
+    @property
+    def nats(self) -> float:
+        return sum(nats for nats, _ in self.phases)
+
+    def games(self, spec: GameSpec, rng: np.random.Generator) -> Sequence:
+        lengths, losses = zip(*self.phases, strict=True)
+        phase = np.searchsorted(np.cumsum(lengths), np.arange(spec.T) * self.nats / spec.T, "right")
+        misses = spec.misses_for(np.array(losses))[phase]
+        return games_from_misses(spec, misses[:, np.minimum(np.arange(spec.columns), 1)])
+
+
+_TIE = (0, 0)
+# A bandit sees one loss a trial, so it notices a change only once it draws the arm that changed.
+FOR_BANDITS = (
+    Paced("one is right", ((8, _WINS),)),
+    Paced("slight lead", ((20, (0.5, 1)),)),
+    Paced("slight lead", ((20, (0, 0.5)),)),
+    Paced("comeback", ((6, _BEHIND), (20, _WINS))),
+    Paced("comeback", ((20, _BEHIND), (60, _WINS))),
+    Paced("pauses", ((5, _WINS), (30, _TIE), (20, _WINS))),
+    Paced("rising", ((FLOAT64_DEPTH, _TIE), (240, _WINS))),
+    Paced("sinking", ((FLOAT64_DEPTH, _SINK), (440, _WINS))),
+)

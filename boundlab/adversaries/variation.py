@@ -1,4 +1,4 @@
-"""What a claim may leave open beyond the pattern of the losses: their scale, a prior, absences.
+"""What a claim may leave open beyond the pattern of the losses: scale, prior, absences, draws.
 
 Each is drawn afresh for an adversary's games. In local search it is mostly kept from the parent.
 """
@@ -11,6 +11,7 @@ import numpy as np
 from boundlab.adversaries.extras import with_extras
 from boundlab.adversaries.placement import Window
 from boundlab.adversaries.spec import GameSpec
+from boundlab.core.draws import Draw
 from boundlab.core.sequence import Sequence
 from boundlab.numerics.arrays import Array
 
@@ -18,6 +19,7 @@ from boundlab.numerics.arrays import Array
 _SIZES = (0.1, 1, 1, 1, 2, 3, 5, 10, 10, 30, 100, 1000)
 # The most powers of ten between two prior weights. A user's code may hold its prior in float32.
 _DECADES_FOR_CODE, _DECADES = 6, 30
+_FORCING_CHANCE, _PHASES = 0.4, 4
 
 
 def varied(
@@ -34,9 +36,17 @@ def varied(
         )
     plain = spec.placement.is_identity
     game = spec.placement.placed(unit, None if plain else _window(spec, unit, rng, parent))
+    if spec.forces and rng.random() < _FORCING_CHANCE:
+        return game.realised(_forced_draws(*game.outcomes.shape, rng))
     if spec.setting.extras:
         return with_extras(game, _misses(unit).clip(0, 1), spec.placement, rng, parent)
     return game
+
+
+def _forced_draws(T: int, games: int, rng: np.random.Generator) -> Array:
+    """A few phases, each with one rule for the draws."""
+    phases = (np.c_[:T][..., None] >= rng.integers(T, size=(games, _PHASES - 1))).sum(axis=-1)
+    return np.asarray(rng.choice([*Draw], (games, _PHASES))[np.arange(games), phases] * 1.0)
 
 
 def _window(

@@ -69,6 +69,10 @@ def theorem_named(name: str | Rule) -> Theorem | Rule:
         raise BoundlabError(f"An audit sets a learner beside its theorem, and {name} has none.")
     if name not in THEOREMS:
         raise unknown("learner or theorem", str(name), [*THEOREMS, *built_in_rules()])
+    if THEOREMS[name].feedback == "bandit":
+        raise BoundlabError(
+            f"{name} bounds a bandit's expected regret, which one run over a table cannot audit."
+        )
     return THEOREMS[name]
 
 

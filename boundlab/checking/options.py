@@ -31,6 +31,7 @@ class SearchOptions(ClaimOptions):
     binary_outcomes: bool = False
     range: Sequence[float] | None = None
     gains: bool = False
+    bandit: bool = False
     seed: int = 0
     budget: int = 200_000
     timeout: float | None = None

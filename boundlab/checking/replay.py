@@ -159,6 +159,7 @@ def _request(saved: Result, witness: GameRecord, learner: Any) -> Request:
         binary_outcomes=saved.binary_outcomes,
         range=saved.range,
         gains=saved.gains,
+        bandit=saved.bandit,
         sleeping=saved.sleeping,
         match=saved.match and (rule or saved.match),
         allowance=DEFAULT_TOLERANCE if saved.allowance is None else saved.allowance,

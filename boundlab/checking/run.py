@@ -23,6 +23,7 @@ from boundlab.learners.builtin import BuiltIn
 from boundlab.problem.build import build_for_run
 from boundlab.problem.definedness import require_parameters
 from boundlab.problem.problem import Problem
+from boundlab.problem.settings import feedback_of
 from boundlab.problem.space import ParameterSpace
 
 
@@ -61,7 +62,8 @@ def _for_losses(request: Request) -> Request:
             f"A matrix of losses needs no loss function, but {request.loss} was given."
         )
     params = {"prediction": "draw", **request.params}
-    model = request.load_learner() if is_model(request.learner) else None
+    learner = request.load_learner()
+    model = learner if is_model(request.learner) else None
     assert model is None or isinstance(model, BuiltIn)
     if params["prediction"] != "draw" or (model and "draw" not in model.predictions):
         raise BoundlabError(
@@ -70,6 +72,7 @@ def _for_losses(request: Request) -> Request:
     # Losses in [0, 1] are also advice under absolute loss at the outcome 0, which any code can
     # play.
     unit = request.range is None and request.loss != LINEAR.name and not (model and model.variables)
+    unit = unit and not request.gains and feedback_of(request, learner) == "full"
     return replace(request, loss="absolute" if unit else LINEAR.name, params=params)
 
 

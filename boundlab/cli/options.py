@@ -76,6 +76,9 @@ range_ = click.option(
     help="Where losses, or advice and outcomes, lie. An end may be inf. [default: 0 1]",
 )
 gains = click.option("--gains", is_flag=True, help="The learner is handed gains, LO + HI - loss.")
+bandit = click.option(
+    "--bandit", is_flag=True, help="The learner draws an arm, and is told of that arm alone."
+)
 sleeping = click.option(
     "--sleeping", is_flag=True, help="Totals run over the trials on which the comparator is awake."
 )
@@ -105,7 +108,7 @@ jobs = click.option(
 )
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 
-question = together(params, assume, against, loss, binary_outcomes, range_, gains, sleeping)
+question = together(params, assume, against, loss, binary_outcomes, range_, gains, bandit, sleeping)
 search = together(seed, budget)
 workers = together(jobs, scheduler)
 outputs = together(as_json, report, junit_xml)

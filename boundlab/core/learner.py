@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 import numpy as np
 
 from boundlab.core.sequence import Sequence
-from boundlab.core.setting import Setting
+from boundlab.core.setting import Feedback, Setting
 from boundlab.core.trace import Player, Trace
 from boundlab.numerics.arrays import Array
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # What is fixed before a game starts: its size, the comparator's counts and the open parameters.
 Point = Mapping[str, int | Fraction]
 
-FaultKind = Literal["crash", "hang", "nan", "simplex", "range", "look-ahead", "mismatch"]
+FaultKind = Literal["crash", "hang", "nan", "simplex", "range", "look-ahead", "mismatch", "draws"]
 
 
 class Fault(Exception):
@@ -39,6 +39,7 @@ class Fault(Exception):
         self.member = 0  # the game's place in its batch
         self.weighs = False  # whether the learner is known to show weights, and not predictions
         self.cause = ""  # what tells it from other faults of its kind
+        self.arms: list[int] = []  # those that a bandit drew
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Fault, (self.kind, str(self), self.game, self.trial), vars(self)
@@ -110,12 +111,16 @@ class Learner(ABC):
     sleeps: bool = False
     # Whether rounding the losses is known to move its weights only a little.
     smooth: bool = False
-    # What plays its games and confirms its witnesses, if certifying in balls is not enough.
-    runner: "type[Runner] | None" = None
+    # What it is told after a trial. A user's code counts as "full" unless it is plainly a bandit.
+    feedback: Feedback = "full"
 
     @property
     @abstractmethod
     def origin(self) -> Origin: ...
+
+    def runner(self, setting: Setting) -> "type[Runner] | None":
+        """What plays its games and confirms its witnesses, if balls and bets are not enough."""
+        return None
 
     def takes(self, name: str) -> bool:
         """Whether it can be given a value for this name."""
@@ -209,6 +214,15 @@ class Learner(ABC):
         self, setting: Setting, trace: Trace, expert_losses: Array, side: int
     ) -> Array:
         """The most that it could have been charged on each trial, whatever it had predicted."""
+
+    def follow(
+        self, setting: Setting, parameters: "Parameters", batch: Sequence, shown: Array | None
+    ) -> list[Array]:
+        """A bandit's probabilities where every arm is forced, for each variant that it has.
+
+        It may divide by the probabilities that other code has `shown`, in place of its own.
+        """
+        raise NotImplementedError
 
     def moved_predictions(self, setting: Setting, trace: Trace, side: int) -> Array:
         """Its predictions: the lowest that rounding allows for `side` -1, the highest for 1."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from boundlab.core.draws import Draw
 from boundlab.core.losses import LINEAR, LOSSES, Loss
 from boundlab.core.setting import Setting
 from boundlab.core.variable import Variable
@@ -44,6 +45,9 @@ class Sequence:
 
     `thresholds` makes the outcomes adaptive: where it is not NaN, the outcome will be 1 if the
     learner predicts below it and 0 otherwise, and `outcomes` only holds the one expected.
+
+    A bandit's outcomes may force its draws, as `core/draws.py` describes. With a `seed`, the others
+    are the same on every run.
     """
 
     advice: Array
@@ -53,6 +57,7 @@ class Sequence:
     loss: Loss = LOSSES["absolute"]
     shares: tuple[int, ...] | None = None
     extras: Mapping[str, Array] = field(default_factory=dict)
+    seed: int | None = None
 
     @classmethod
     def of_losses(cls, losses: Array) -> "Sequence":
@@ -108,9 +113,8 @@ class Sequence:
         thresholds = None if self.thresholds is None else self.thresholds[index]
         advice, outcomes = self.advice[index], self.outcomes[index]
         extras = self.extras and {name: x[index] for name, x in self.extras.items()}
-        return Sequence(
-            advice, outcomes, self.multiplicities, thresholds, self.loss, self.shares, extras
-        )
+        counts, shares, seed = self.multiplicities, self.shares, self.seed
+        return Sequence(advice, outcomes, counts, thresholds, self.loss, shares, extras, seed)
 
     def experts(self, kept: Array) -> "Sequence":
         """The game with these columns alone."""
@@ -134,6 +138,10 @@ class Sequence:
     def realised(self, outcomes: Array) -> "Sequence":
         """The fixed sequence that an adaptive game turned out to be."""
         return replace(self, outcomes=outcomes, thresholds=None)
+
+    def left_to_chance(self) -> "Sequence":
+        """A bandit's game, with none of its draws settled."""
+        return replace(self, outcomes=np.zeros(self.outcomes.shape), seed=None)
 
     def scored_by(self, loss: Loss) -> "Sequence":
         return self if loss is self.loss else replace(self, loss=loss)
@@ -190,6 +198,8 @@ def checked_sequence(
         _check_range(what, rows, block.start, setting.binary_advice, setting)
     if game.loss.has_outcomes:
         _check_range("outcome", game.outcomes, 0, setting.binary_outcomes, setting)
+    if setting.bandit and not np.isin(game.outcomes, [*Draw]).all():
+        raise BoundlabError("A bandit's game is a table of losses. Leave out the outcomes.")
     if setting.variables and not game.loss.has_outcomes and game.awake is None:
         _checked_values(setting.variables[0], game.advice, game)
     variables = {variable.name: variable for variable in setting.extras}

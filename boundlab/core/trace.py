@@ -75,7 +75,7 @@ class Trace:
 
     Attributes:
         game: The sequence, with its `advice`, `outcomes`, `n` and `T`.
-        predictions: The learner's prediction on each trial.
+        predictions: The learner's prediction on each trial. A bandit's is the arm, from 0.
         losses: The learner's loss on each trial.
         final_weights: The weights for the trial after the last, if the learner shows them.
         log_weights: A row for each trial, and a column for each expert that was watched.

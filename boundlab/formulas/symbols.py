@@ -74,7 +74,7 @@ _PARAMETERS = (
     ),
     Parameter(
         name="gamma",
-        meaning="how fast the past decays",
+        meaning="how fast the past decays, or how often a bandit explores",
         latex=r"\gamma",
         domain=("gamma >= 0",),
         edges=(0, 1),
@@ -102,6 +102,16 @@ _PARAMETERS = (
 )
 PARAMETERS = {parameter.name: parameter for parameter in _PARAMETERS}
 
+# A bandit learns from one arm a trial, so its rates are lower. Its gamma is a probability.
+_FOR_BANDITS = {
+    "eta": replace(PARAMETERS["eta"], usual="0.002 0.005 0.01 0.02 0.05 0.05 0.1 0.1 0.2 0.5 1 2"),
+    "alpha": replace(PARAMETERS["alpha"], usual="0.0001 0.0002 0.0005 0.001 0.002 0.01 0.05 0.3"),
+    "gamma": replace(
+        PARAMETERS["gamma"], usual="0.004 0.01 0.02 0.05 0.1 0.1 0.2 0.3 0.5 0.8 1", extreme="1e-6"
+    ),
+}
+EXPLORATION_LIMITS = ("gamma > 0", "gamma <= 1")
+
 _TABLE = (
     _size("n", "the number of experts"),
     _size("T", "the number of trials"),
@@ -123,8 +133,10 @@ _TABLE = (
 SYMBOLS: dict[str, Symbol] = by_name(by_name(_TABLE, "latex").values())
 
 
-def parameter_named(name: str) -> Parameter:
+def parameter_named(name: str, *, bandit: bool = False) -> Parameter:
     """A parameter need not be in the table. Only assumptions then confine it."""
+    if bandit and name in _FOR_BANDITS:
+        return _FOR_BANDITS[name]
     return PARAMETERS.get(name) or replace(
         PARAMETERS["eta"],
         name=name,

@@ -43,6 +43,7 @@ class Pulse(ctypes.Structure):
         ("n", ctypes.c_int64),
         ("calls", ctypes.c_int64),  # in this game: two a trial, after the constructor
         ("weighs", ctypes.c_bool),  # the learner has weights() in place of predict()
+        ("pulls", ctypes.c_bool),  # the learner is a bandit
         ("steps", ctypes.c_int64),
         ("ticks", ctypes.c_int64),  # rises unless the code blocks the other Python threads
         ("raised", ctypes.c_bool),  # the user's code has raised an exception
@@ -167,6 +168,7 @@ class Heartbeat:
             culprit, trial = "It", (pulse.calls + 1) // 2 or None
         elif pulse.calls:
             method = "update" if pulse.calls % 2 == 0 else "weights" if pulse.weighs else "predict"
+            method = "select() or probabilities" if pulse.pulls and pulse.calls % 2 else method
             culprit, trial = f"Its {method}()", (pulse.calls + 1) // 2
         else:
             culprit, trial = "Its constructor", 1

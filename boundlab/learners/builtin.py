@@ -11,7 +11,7 @@ from boundlab.core.learner import Learner, Origin, ParameterPlan, ParameterUse
 from boundlab.core.losses import CLASSICAL_LOSSES, LOSSES
 from boundlab.core.mixability import default_eta
 from boundlab.core.sequence import Sequence
-from boundlab.core.setting import Setting
+from boundlab.core.setting import Feedback, Setting
 from boundlab.core.trace import Trace
 from boundlab.core.variable import Variable
 from boundlab.errors import BoundlabError
@@ -71,6 +71,8 @@ class BuiltIn(Learner):
     alternative: str = ""  # what the error suggests when the cost is over the limit
 
     signed: bool = True  # whether it can take negative losses
+
+    feedback: Feedback = "full"
 
     trusted = batched = sleeps = smooth = True
     player_type = engine.AlgorithmPlayer

@@ -182,6 +182,7 @@ def _matched_in_the_games_of(claimed: Problem, question: Question, bindings: Bin
     """Code that is claimed only of some games and parameters need match only there."""
     setting, claim = claimed.setting, claimed.claim
     question = replace(question, loss=setting.loss, range=setting.range, sleeping=setting.sleeping)
+    question = replace(question, bandit=setting.bandit)
     bindings = replace(
         bindings,
         formulas={**claim.params},

@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from boundlab.advice import assign, option
-from boundlab.bounds.theorem import CostTheorem
 from boundlab.comparators import COMPARATORS
 from boundlab.core.learner import Learner
 from boundlab.errors import BoundlabError
@@ -171,8 +170,7 @@ def _require_clear_counts(problem: Problem, against: str | None) -> None:
     name = max(claim.counts & _COUNTED.keys())
     counted, comparator = _COUNTED[name]
     tracks = not theorems or any(
-        isinstance(theorem, CostTheorem) and theorem.cost.symbols & of_kind("count")
-        for theorem in theorems
+        each.claim(each.settings[0]).counts & _COUNTED.keys() for each in theorems
     )
     written = claim.formula.symbols
     only_loss = played(claim.symbols) == {"loss"} and "loss" in written and name in written

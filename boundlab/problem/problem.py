@@ -19,6 +19,7 @@ from boundlab.core.quantity import Abbreviation, PlayedGame, Quantity
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.core.trace import Trace
+from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
 from boundlab.formulas.parameters import Parameters, Scheme
 from boundlab.formulas.summing import abbreviated, quantity_of
@@ -111,6 +112,22 @@ class Problem:
     def reads(self) -> frozenset[str]:
         """All that the quantities need beyond the sequence."""
         return frozenset().union(*(quantity.reads for quantity in self.quantities))
+
+    @cached_property
+    def bounds_the_mean(self) -> bool:
+        """Whether the claim is an upper bound on the learner's loss that its play cannot move."""
+        claim = self.claim
+        random = {"play", "weights"} if self.setting.bandit else {"play"}
+        affine = claim.slope("loss") is not None and not self.reads & random
+        return claim.direction("loss") == -1 and affine and not claim.assumes("loss")
+
+    def require_bound_on_the_mean(self) -> None:
+        if not self.bounds_the_mean:
+            raise BoundlabError(
+                f"{self.learner.name} is randomised, so the claim is about its mean loss. Write it "
+                "as an upper bound on loss or regret, with no assumption on either, and no h, r or "
+                "weights in any other sum."
+            )
 
     @property
     def varies_prior(self) -> bool:

@@ -36,6 +36,7 @@ class Question(ClaimOptions):
     binary_outcomes: bool = False
     range: Sequence[float] | None = None
     gains: bool = False
+    bandit: bool = False
     match: Any = None
     root: Path | None = None
 

@@ -8,9 +8,10 @@ from boundlab.advice import assign, option
 from boundlab.bounds.theorem import Theorem
 from boundlab.core.learner import Learner
 from boundlab.core.losses import LINEAR, LOSSES, loss_named
-from boundlab.core.setting import UNIT, Setting
+from boundlab.core.setting import UNIT, Feedback, Setting
 from boundlab.errors import BoundlabError
 from boundlab.formulas.formula import Formula, FormulaLike
+from boundlab.learners import LEARNERS
 from boundlab.learners.builtin import BuiltIn
 from boundlab.problem.bindings import Bindings, own_range
 from boundlab.problem.question import Question, range_of
@@ -31,6 +32,8 @@ def choose_setting(
     for variable in model.variables[1:] if model and model is not learner else ():
         fix = f" Give all the experts one value: {assign(variable.name)}" * (variable.role == "own")
         raise BoundlabError(f"The rule reads {variable.name}, which your code is not handed.{fix}")
+    if (feedback := feedback_of(question, learner, model)) == "bandit" and model:
+        _require_bandit(model)
     prediction, update = bindings.choices.get("prediction"), bindings.choices.get("update", "mix")
     usual = (None, LINEAR.name, *(theorem.losses[:1] if theorem else ()))
     bare = question.loss in usual and not question.binary_outcomes
@@ -43,7 +46,9 @@ def choose_setting(
     draws = (prediction or next(iter(rules), None)) == "draw"
     loss = None if question.loss is None else loss_named(question.loss).name
     if loss is None and (
-        question.gains or (draws and (ends != UNIT or (model and model.variables)))
+        question.gains
+        or feedback == "bandit"
+        or (draws and (ends != UNIT or (model and model.variables)))
     ):
         loss = LINEAR.name
     elif loss is None and model:
@@ -52,7 +57,7 @@ def choose_setting(
         raise BoundlabError(
             f"Say which loss {learner.name} is scored by, with {option('loss')}: "
             f"{', '.join(LOSSES)}. Code that shows weights needs {assign('prediction')}, where "
-            "vote and draw imply one."
+            f"vote and draw imply one. A bandit needs {option('bandit', True)}."
         )
     function = LOSSES[loss]
     if prediction is None and len(function.predictions) == 1:
@@ -71,7 +76,22 @@ def choose_setting(
     asked = Setting(
         loss, prediction, question.binary_outcomes, update, ends, question.gains, sleeping, tau
     )
-    return checked_setting(asked, model)
+    return checked_setting(replace(asked, feedback=feedback), model)
+
+
+def feedback_of(question: Question, *learners: Learner | None) -> Feedback:
+    """It is a bandit's if that was asked for, or if the learner or its reference is a bandit."""
+    shown = (each.feedback for each in (*learners, question.match) if isinstance(each, Learner))
+    return "bandit" if question.bandit or "bandit" in shown else "full"
+
+
+def _require_bandit(model: BuiltIn) -> None:
+    if model.feedback != "bandit":
+        bandits = ", ".join(name for name, each in LEARNERS.items() if each.feedback == "bandit")
+        raise BoundlabError(
+            f"{model.name} sees every expert's loss, so neither it nor its theorems apply to a "
+            f"bandit. The built-in bandits are {bandits}."
+        )
 
 
 def with_usual_games(
@@ -82,7 +102,8 @@ def with_usual_games(
     Code that shows weights is handed any losses. Code that predicts may have been written for log
     loss, so it gets only games on which that is finite.
     """
-    if "prediction" in bindings.choices and (question.loss or learner.shows == "weights"):
+    said = "prediction" in bindings.choices and (question.loss or learner.shows == "weights")
+    if said or feedback_of(question, learner) == "bandit":
         return question, bindings
     rule = "draw" if learner.shows == "weights" or question.gains else "average"
     if question.loss:
@@ -119,6 +140,9 @@ def checked_setting(setting: Setting, model: BuiltIn | None) -> Setting:
                 raise BoundlabError(
                     f"For {model.name} the {kind} is {' or '.join(allowed)}, not {chosen}."
                 )
+    if setting.bandit and (loss is not LINEAR or setting.sleeping):
+        extra = option("sleeping", True) if setting.sleeping else option("loss", loss.name)
+        raise BoundlabError(f"A bandit's game is a full table of losses. Leave out {extra}.")
     _check_rule(setting)
     binary = loss.binary_outcomes or (loss.name, prediction) == ("absolute", "vovk")
     setting = replace(setting, binary_outcomes=binary or setting.binary_outcomes)

@@ -14,7 +14,7 @@ from boundlab.comparators import COUNTS
 from boundlab.core.learner import Point
 from boundlab.formulas import Formula
 from boundlab.formulas.parameters import domain_of
-from boundlab.formulas.symbols import SYMBOLS, parameter_named, symbol_named
+from boundlab.formulas.symbols import SYMBOLS, Parameter, parameter_named, symbol_named
 from boundlab.numerics.arrays import Array
 from boundlab.numerics.balls import as_float
 from boundlab.problem.problem import Problem
@@ -180,8 +180,11 @@ class ParameterSpace:
     def _listed(self, name: str) -> list[str]:
         if name not in SYMBOLS:
             return self._across[name]
-        slow = "" if self.problem.learner.trusted else parameter_named(name).slow
-        return [*parameter_named(name).usual.split(), *slow.split()]
+        slow = "" if self.problem.learner.trusted else self._parameter(name).slow
+        return [*self._parameter(name).usual.split(), *slow.split()]
+
+    def _parameter(self, name: str) -> Parameter:
+        return parameter_named(name, bandit=self.problem.setting.bandit)
 
     @cached_property
     def _across(self) -> dict[str, list[str]]:
@@ -206,7 +209,7 @@ class ParameterSpace:
 
     def _extremes(self, name: str) -> list[Fraction]:
         trusted = self.problem.learner.trusted and name in SYMBOLS
-        extreme = parameter_named(name).extreme if trusted else ""
+        extreme = self._parameter(name).extreme if trusted else ""
         return [*map(Fraction, extreme.split())]
 
     def draw(self, rng: np.random.Generator, target: Target) -> Point | None:

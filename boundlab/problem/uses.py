@@ -22,6 +22,8 @@ def check_uses(problem: Problem) -> None:
     _check_schedules(problem, stated)
     _check_quantities(problem, stated)
     _check_comparator(problem)
+    if problem.setting.bandit and problem.has_claim:
+        problem.require_bound_on_the_mean()
     for name in sorted({*problem.searched} - SYMBOLS.keys()):
         if not any(name in assumption.symbols for assumption in claim.assumptions):
             fix = option("assume", [f"0 < {name} <= 1"])

@@ -91,7 +91,7 @@ def _facts(shown: BoundValue) -> Iterator[tuple[str, Text]]:
     ranged = "outcomes" if setting.function.has_outcomes else what_is_handed(setting)
     games = "{} in [{:g}, {:g}]".format(ranged, *setting.range)
     games = "binary outcomes" if setting.binary_outcomes else games
-    games += ", sleeping experts" * setting.sleeping
+    games += ", sleeping experts" * setting.sleeping + ", bandit feedback" * setting.bandit
     yield "Setting", f"{setting.loss} loss, prediction {setting.prediction}, {games}"
     for kind, choices in (
         ("Losses", theorem.losses),

@@ -26,6 +26,7 @@ def trial_table(game: GameRecord, *, most_rows: int = _MOST_ROWS) -> Table:
     packed = {name: _is_packed(table) for name, table in tables.items()}
     header = ["trial", *(name + " (a digit per expert)" * packed[name] for name in tables)]
     header[2:2] = [] if bare else ["outcome"]
+    header += [f"arm (from 0{', * if forced' * any(game.outcomes)})"] if game.arms else []
     totals = list(accumulate(game.losses or ())) if has_losses(game) else []
     own = game.losses if bare else game.predictions
     if own and totals:
@@ -38,6 +39,7 @@ def trial_table(game: GameRecord, *, most_rows: int = _MOST_ROWS) -> Table:
         cells = [_span(first + 1, last + 1, "-")]
         cells += [_advice(table[first], packed[name], best) for name, table in tables.items()]
         cells[2:2] = [] if bare else [number(game.outcomes[first], 4)]
+        cells += [_arms(game, first, last)] if game.arms else []
         if own and totals:
             cells += [_span(own[first], own[last], " to "), number(totals[last], 5)]
             cells += [f"expert {best + 1}"] if game.k and game.path else []
@@ -61,6 +63,12 @@ def trial_table(game: GameRecord, *, most_rows: int = _MOST_ROWS) -> Table:
     for shown, stretch in groupby(runs, lambda run: run in ends or run[0] + 1 in named):
         rows += [row(*run) for run in stretch] if shown else [("...", *[""] * (len(header) - 1))]
     return Table(header=header, rows=rows)
+
+
+def _arms(game: GameRecord, first: int, last: int) -> str:
+    drawn = [*enumerate((game.arms or [])[first : last + 1], first)]
+    shown = (f"{arm}{'*' * bool(game.outcomes[t])}" for t, arm in drawn[:_MOST_COLUMNS])
+    return " ".join(shown) + " ..." * (len(drawn) > _MOST_COLUMNS)
 
 
 def _extras_by_trial(game: GameRecord) -> dict[str, list[list[float]]]:

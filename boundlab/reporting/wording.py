@@ -1,6 +1,7 @@
 """The sentences about a result that every output shares."""
 
 import shlex
+from typing import Any
 
 from boundlab.bounds.catalogue import THEOREMS
 from boundlab.errors import BoundlabError
@@ -70,8 +71,8 @@ def subject(result: Result) -> str:
 
 
 def setting(result: Result) -> str:
-    parts = [f"{result.loss} loss"]
-    if result.prediction in ("vovk", "average", "draw"):
+    parts = ["bandit feedback" if result.bandit else f"{result.loss} loss"]
+    if result.prediction in ("vovk", "average", "draw") and not result.bandit:
         parts.append(f"prediction {result.prediction}")
     if result.update != "mix":
         parts.append(f"update {result.update}")
@@ -149,20 +150,30 @@ def how_confirmed(result: Result, witness: GameRecord) -> str:
 
 def _confirmation(result: Result, witness: GameRecord) -> str:
     evidence = witness.evidence
+    if result.bandit and witness.fault and witness.fault.kind in ("mismatch", "draws"):
+        bet = f"{_bet('its draws', evidence)} " if "runs" in evidence else ""
+        return f"{bet}So the code is not {result.match}. That does not show that a bound is broken."
     if witness.fault:
         return "The code failed on this game."
+    if "runs" in evidence and result.bandit:
+        return f"The bound is broken. {_bet('its expected loss', evidence)}"
     if "runs" in evidence:
         return (
             "Its predictions differ between runs, from draws or from state shared between "
-            "instances. A bet on its mean loss was won after "
-            f"{count(evidence['runs'], 'fresh run')}; "
-            f"the chance of a false alarm is at most {evidence['false_alarm_rate']:g}."
+            f"instances. {_bet('its mean loss', evidence)}"
         )
     allowance = evidence.get("allowance", result.allowance)
     allowing = (
         "" if allowance is None else f", allowing {allowance:g} for rounding in each prediction"
     )
     return f"Certified in ball arithmetic{allowing}."
+
+
+def _bet(on: str, evidence: dict[str, Any]) -> str:
+    return (
+        f"A bet on {on} was won after {count(evidence['runs'], 'fresh run')}; "
+        f"the chance of a false alarm is at most {evidence['false_alarm_rate']:g}."
+    )
 
 
 def _remarks(game: GameRecord | None) -> list[str]:
@@ -193,7 +204,9 @@ def size(result: Result, game: GameRecord) -> str:
         if name not in ("k", "m") and _varies(result, name)
     }
     values = "".join(f", {name} = {number(value)}" for name, value in varying.items())
-    return f"{count(game.n, 'expert')}, {count(game.T, 'trial')}{values}"
+    return (
+        f"{count(game.n, 'arm' if result.bandit else 'expert')}, {count(game.T, 'trial')}{values}"
+    )
 
 
 def _varies(result: Result, name: str) -> bool:

@@ -73,6 +73,7 @@ def blank_result(problem: Problem, verdict: Verdict) -> Result:
         binary_outcomes=setting.binary_outcomes,
         range=list(setting.range),
         gains=setting.gains,
+        bandit=setting.bandit,
         sleeping=setting.sleeping,
         params=dict(sorted(params.items())),
         symbols=_definitions(problem),
@@ -131,7 +132,7 @@ def game_record(problem: Problem, finding: Finding) -> GameRecord:
         shown = FaultRecord(
             kind=fault.kind, message=str(fault), trial=fault.trial, traceback=fault.details
         )
-        return replace(record, fault=shown)
+        return replace(record, fault=shown, arms=fault.arms[: fault.trial] or None, seed=game.seed)
     assert finding.trace is not None
     trace = finding.trace
     found = problem.member(problem.run(finding.point, trace), finding.counts, finding.choice)
@@ -140,7 +141,7 @@ def game_record(problem: Problem, finding: Finding) -> GameRecord:
     points = np.unique(np.linspace(0, game.T - 1, _CURVE_POINTS).round().astype(int))
     return replace(
         record,
-        predictions=trace.predictions.tolist(),
+        predictions=None if setting.bandit else trace.predictions.tolist(),
         losses=trace.losses.tolist(),
         drawn=trace.drawn,
         **_comparator(found, counted="k" in finding.counts),

@@ -68,7 +68,7 @@ class FaultRecord:
     """How a user's code failed in a game, other than by breaking the claim.
 
     Attributes:
-        kind: "crash", "hang", "nan", "simplex", "range", "look-ahead" or "mismatch".
+        kind: "crash", "hang", "nan", "simplex", "range", "look-ahead", "mismatch" or "draws".
         message: What went wrong, as a sentence.
         trial: The trial on which it happened, counted from 1, if that is known.
         traceback: The traceback of a crash.
@@ -96,7 +96,10 @@ class GameRecord:
         T: The number of trials.
         params: The learner's parameters in this game.
         advice: A row for each trial, and a column for each expert. It is NaN where one is absent.
-        outcomes: One for each trial. They are 0 under a loss that has none.
+        outcomes: One for each trial. They are 0 under a loss that has none, but for the trials
+            on which a bandit's draw was forced.
+        arms: The arms that a bandit drew up to its fault, numbered from 0.
+        seed: The seed of those draws.
         counts: If it is not None, how many identical experts each column stands for.
         prior: If it is not None, whole numbers in proportion to the experts' prior weights.
         extras: The values of a rule's other variables, each like `advice`. The experts' own
@@ -137,6 +140,8 @@ class GameRecord:
     params: dict[str, float]
     advice: list[list[float]]
     outcomes: list[float]
+    arms: list[int] | None = None
+    seed: int | None = None
     counts: list[int] | None = None
     prior: list[int] | None = None
     extras: dict[str, list[list[float]]] = field(default_factory=dict)
@@ -190,6 +195,7 @@ class Result:
         binary_outcomes: Whether outcomes were only 0 or 1.
         range: Where the losses, or the advice and the outcomes, lay.
         gains: Whether the learner was handed gains.
+        bandit: Whether it was told only of the arm that it drew.
         sleeping: Whether experts could be absent.
         params: Each parameter's "status" (set, searched or defaulted), and its "value" as text.
         symbols: The meanings of the claim's less usual symbols.
@@ -246,6 +252,7 @@ class Result:
     binary_outcomes: bool
     range: list[float] = field(default_factory=lambda: [0.0, 1.0])
     gains: bool = False
+    bandit: bool = False
     sleeping: bool = False
     params: dict[str, ParameterRecord] = field(default_factory=dict)
     symbols: dict[str, str] = field(default_factory=dict)

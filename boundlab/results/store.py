@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from boundlab.comparators import COUNTS
-from boundlab.core.sequence import checked_sequence
+from boundlab.core.sequence import Sequence, checked_sequence
 from boundlab.errors import BoundlabError
 from boundlab.files import write_atomically
 from boundlab.problem.space import ParameterSpace
 from boundlab.results.result import GameRecord, Result
-from boundlab.results.serial import dumps, read_results
+from boundlab.results.serial import packed, read_results
+from boundlab.search.sampling import BET_STEPS
 from boundlab.search.schedule import Batch
 
 DEFAULT_STORE = Path(".boundlab/counterexamples")
@@ -30,6 +31,7 @@ def file_for(store: Path, result: Result) -> Path:
     question = repr(asked) + (result.against or "")
     if (games := (result.range, result.gains, result.sleeping)) != ([0, 1], False, False):
         question += repr(games)
+    question += "bandit" * result.bandit
     question += repr(result.rule) if result.rule else ""
     name = re.sub(r"[^A-Za-z0-9]+", "-", result.learner.rpartition(":")[2]).strip("-")[:40]
     return store / f"{name or 'learner'}-{hashlib.sha256(question.encode()).hexdigest()[:10]}.json"
@@ -40,7 +42,7 @@ def save(store: Path, result: Result) -> Result:
     path = file_for(store, result)
     saved = replace(result, saved=path.as_posix())
     try:
-        write_atomically(path, dumps([replace(saved, closest=None, profile=[])]))
+        write_atomically(path, packed([replace(saved, closest=None, profile=[])]))
     except BoundlabError as error:
         return replace(result, notes=[*result.notes, f"The witness was not saved. {error}"])
     return saved
@@ -82,4 +84,14 @@ def batch_for(space: ParameterSpace, record: GameRecord) -> Batch:
         raise BoundlabError(f"The saved game has no value for {missing[0]}.")
     point = space.completed({name: Fraction(str(value)) for name, value in known.items()})
     whole_numbers = {name: int(value) for name, value in point.items() if value.denominator == 1}
-    return Batch("saved counterexample", {**point, **whole_numbers}, game.as_batch())
+    return Batch("saved counterexample", {**point, **whole_numbers}, _as_batch(game, record))
+
+
+def _as_batch(game: Sequence, record: GameRecord) -> Sequence:
+    """A fault that took luck comes with its seed, and biased draws show only in many runs."""
+    if not (record.seed is None or 0 <= record.seed < 2**31):
+        raise BoundlabError("The seed of the saved game is out of range.")
+    biased = record.fault and record.fault.kind == "draws"
+    runs = record.evidence.get("runs") if biased else None
+    copies = min(3 * runs, BET_STEPS // game.steps) if type(runs) is int else 1
+    return replace(game, seed=record.seed).as_batch().member([0] * max(copies, 1))

@@ -2,29 +2,34 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from boundlab.adversaries.fixed_cases import FixedCase
 from boundlab.adversaries.spec import GameSpec
-from boundlab.adversaries.stresses import Stress, stresses
+from boundlab.adversaries.stresses import FOR_BANDITS, Stress, stresses
+from boundlab.core.learner import Point
+from boundlab.problem.problem import Problem
 from boundlab.problem.space import ParameterSpace
 from boundlab.search.sizes import SLOW_RATE
 
 _LENGTHS = np.unique(np.geomspace(1, 1e6, 240).round())
+# A bandit's bound is tight only at a low rate. The first rate is for games that are long at any.
+_ARMS, _RATES = (2, 5), (0.25, 0.05, 0.01, 0.002)
+# Up to the first length, a game is also played with the winner in the other place.
+_MIRRORED, _LONGEST_PACED = 1000, 5000
 
 
 def planned_cases(space: ParameterSpace) -> Iterator[FixedCase]:
     """Each parameter in turn takes the usual value at which the game can be shortest."""
-    problem = space.problem
-    least = {count.name: count.least for count in problem.comparator.counts}
-    start = space.draw(np.random.default_rng(0), {**space.plainest, **least, "n": 2, "T": 100})
-    if start is None:
+    problem, least = space.problem, _least_counts(space)
+    if (start := _start(space)) is None:
         return
     spec = GameSpec(n=2, T=1, size=1, setting=problem.setting, margin=problem.advice_margin)
     options = {name: sorted({*x, start[name]}) for name, x in space.ladders.items()}
-    for stress in stresses(binary=problem.setting.binary_advice):
+    for stress in stresses(binary=problem.setting.binary_advice, bandit=problem.setting.bandit):
         point = {**start, "n": stress.n}
         for name, values in options.items():
             lengths = _shortest(space, stress, spec, {**point, name: np.c_[[*map(float, values)]]})
@@ -35,6 +40,38 @@ def planned_cases(space: ParameterSpace) -> Iterator[FixedCase]:
             yield FixedCase(stress.name, stress.games, size, params=params, planned=True)
 
 
+def paced_cases(space: ParameterSpace) -> Iterator[FixedCase]:
+    """A bandit's stresses. Each parameter in turn takes the usual value nearest to a rate."""
+    if (start := _start(space)) is None:
+        return
+    for paced, n, rate in product(FOR_BANDITS, _ARMS, _RATES):
+        point = {**start, "n": n}
+        for name, values in space.ladders.items():
+            rates = _rates(space.problem, {**point, name: np.array(values, dtype=float)})
+            if np.ndim(rates):
+                point[name] = values[int(abs(np.log(rates / rate)).argmin())]
+        enough = _LENGTHS * _rates(space.problem, {**point, "T": _LENGTHS}) >= paced.nats
+        T = int(_LENGTHS[enough.argmax()])
+        if enough.any() and (rate == _RATES[0] or T <= _LONGEST_PACED):
+            params = {name: Fraction(point[name]) for name in space.ladders}
+            size, games = {"n": n, "T": T, **_least_counts(space)}, 1 + (T <= _MIRRORED)
+            yield FixedCase(paced.name, paced.games, size, games, params=params, planned=True)
+
+
+def _least_counts(space: ParameterSpace) -> dict[str, int]:
+    return {count.name: count.least for count in space.problem.comparator.counts}
+
+
+def _start(space: ParameterSpace) -> Point | None:
+    target = {**space.plainest, **_least_counts(space), "n": 2, "T": 100}
+    return space.draw(np.random.default_rng(0), target)
+
+
+def _rates(problem: Problem, values: dict[str, Any]) -> Any:
+    rates = problem.rates(values)
+    return np.where(rates > 0, rates, SLOW_RATE)
+
+
 def _shortest(space: ParameterSpace, stress: Stress, spec: GameSpec, point: dict[str, Any]) -> Any:
     """For each row of parameters, the first length at which the suspected loss is too much.
 
@@ -43,8 +80,7 @@ def _shortest(space: ParameterSpace, stress: Stress, spec: GameSpec, point: dict
     problem = space.problem
     values = {**point, "T": _LENGTHS}
     with np.errstate(all="ignore"):
-        rates = problem.rates(values)
-        rates = np.where(rates > 0, rates, SLOW_RATE)
+        rates = _rates(problem, values)
         values["loss"], values["best"] = stress.suspected(spec, spec.fall_at(rates), _LENGTHS)
         if problem.has_claim and problem.setting.is_unit and not problem.statistics:
             breaks = problem.claim.margin.floats(values) < 0

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from boundlab.adversaries.spec import GameSpec
-from boundlab.core.learner import Point
+from boundlab.core.learner import Fault, Point
 from boundlab.core.sequence import Sequence, steps_a_trial
 from boundlab.core.trace import Opponent, Trace, Trials
 from boundlab.errors import BoundlabError
@@ -19,13 +19,18 @@ from boundlab.judge.betting import Stakes
 from boundlab.judge.certify import certify
 from boundlab.judge.finding import Finding, Symptom
 from boundlab.judge.screen import Screening, screen
+from boundlab.numerics.arrays import Array
 from boundlab.problem.definedness import require_parameters
 from boundlab.problem.problem import Problem
 from boundlab.problem.space import ParameterSpace
 from boundlab.search.recorder import OpponentFailed, Recorder
+from boundlab.search.sampling import FreshRuns, averaged
 
 # A batched learner is slow trial by trial, so outcomes answer it only in games up to this long.
 LONGEST_ANSWERED = 150
+# A randomised learner plays each game so many times. While a mean is over the bound, the worst game
+# is played afresh, as often as the next figure says. A bandit's games are long, so it starts lower.
+_SAMPLES, _BANDIT_SAMPLES = (4, 16), (1, 4, 16)
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class WeakSpot(NamedTuple):
 
 @dataclass
 class Runner:
-    """The runner for a learner that does the same on every run, so that balls confirm a witness.
+    """It confirms a witness in balls, or by a bet if the learner is `randomised`.
 
     A learner that needs more names a subclass as its `runner`. Any extra tests that one makes are
     skipped where they would take the count of `steps` past `last_step`. It may also skip the test
@@ -68,9 +73,13 @@ class Runner:
     randomised: bool = False  # whether the learner has been seen to vary from run to run
     reported: set[Symptom] = field(default_factory=set)
 
+    def __post_init__(self) -> None:
+        self.randomised |= self.problem.setting.bandit
+
     @staticmethod
     def of(problem: Problem, rng: np.random.Generator, stakes: Stakes | None = None) -> "Runner":
-        return (problem.learner.runner or Runner)(ParameterSpace(problem), rng, stakes or Stakes())
+        kind = problem.learner.runner(problem.setting) or Runner
+        return kind(ParameterSpace(problem), rng, stakes or Stakes())
 
     @property
     def problem(self) -> Problem:
@@ -79,7 +88,11 @@ class Runner:
     @property
     def samples(self) -> int:
         """How many times each game is played."""
-        return 1
+        return self._samples[0] if self.randomised else 1
+
+    @property
+    def _samples(self) -> tuple[int, ...]:
+        return _BANDIT_SAMPLES if self.problem.setting.bandit else _SAMPLES
 
     @property
     def learnt(self) -> object:
@@ -109,13 +122,55 @@ class Runner:
     def test(self, point: Point, batch: Sequence) -> Tested:
         """Play a batch and screen it."""
         require_parameters(self.problem, point)
-        trace = self.play(point, batch)
-        screening = screen(self.problem, point, trace)
-        findings = [Finding.at(point, trace, cell) for cell in screening.suspects]
+        return self._judged(point, self._runs(point, batch, self.samples), batch)
+
+    def _runs(self, point: Point, batch: Sequence, samples: int) -> Trace:
+        """No outcome may answer a draw, so the games are played as their adversary expected."""
+        if not self.randomised:
+            return self.play(point, batch)
+        copies = np.tile(np.arange(batch.size), samples)
+        try:
+            return self.play(point, batch.realised(batch.outcomes).member(copies))
+        except Fault as fault:
+            fault.member %= batch.size
+            raise
+
+    def _judged(self, point: Point, runs: Trace, batch: Sequence) -> Tested:
+        """A randomised learner's games are screened by their mean less two standard errors."""
+        if not self.randomised:
+            return self._screened(point, runs)
+        batch = batch.realised(batch.outcomes)
+        for samples in self._samples[1:]:
+            tested = self._screened(point, averaged(self.problem, batch, runs, errors=0))
+            if not (tested.findings and (cell := tested.findings[0].cell)):
+                if runs.game.size == batch.size:
+                    return tested
+                break
+            one = replace(batch.member([cell.member]), seed=None)
+            if self.affords(one.steps * samples):
+                batch, runs = one, self._runs(point, one, samples)
+        return self._screened(point, averaged(self.problem, batch, runs, errors=2))
+
+    def _screened(self, point: Point, trace: Trace) -> Tested:
+        screening = screen(self.problem, point, trace, slack=self._slack(trace))
+        cells, closest = screening.suspects, screening.closest
+        if self._bets and cells and closest and closest.ratio > 1:
+            cells = [closest]  # a bet is won soonest where the excess is largest
+        findings = [Finding.at(point, trace, cell) for cell in cells]
         return Tested(findings, self.steps, trace, screening)
+
+    @property
+    def _bets(self) -> bool:
+        return self.randomised
+
+    def _slack(self, trace: Trace) -> Array | None:
+        """A loss that the learner is forgiven on each trial, beyond its tolerance."""
+        return None
 
     def confirm(self, finding: Finding, *, already_refuted: bool = False) -> Finding | None:
         """The finding with its evidence, or None. It may only be a smaller form of a witness."""
+        if self.randomised:
+            return FreshRuns(self.problem, finding, self.play, self.stakes).bet()
         return certify(self.problem, finding)
 
     def remarks(self, finding: Finding, *, is_witness: bool) -> dict[str, Any]:

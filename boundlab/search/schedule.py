@@ -21,7 +21,7 @@ from boundlab.core.learner import Point
 from boundlab.core.sequence import Sequence, steps_a_trial
 from boundlab.problem.space import Target
 from boundlab.search.corpus import Corpus, HardGame
-from boundlab.search.planning import planned_cases
+from boundlab.search.planning import paced_cases, planned_cases
 from boundlab.search.runner import LONGEST_ANSWERED, Runner, Tested, WeakSpot
 from boundlab.search.sizes import MAX_CELLS, MAX_TRIALS, SLOW_RATE, SizeSampler, spec_for
 
@@ -122,6 +122,7 @@ class Schedule:
         trusted, blends = problem.learner.trusted, problem.comparator.blends
         every = [*fixed_cases(space.ladders, trusted=trusted, blends=blends)]
         every += () if trusted else planned_cases(space)
+        every += paced_cases(space) if problem.setting.bandit else ()
         for own in (each for each in self.adversaries if not each.in_unit):  # whatever the budget
             every += (replace(x, in_unit=False) for x in at(own.name, own.propose, (2, 4), (5, 20)))
         return sorted(every, key=lambda case: case.cost)
@@ -207,6 +208,7 @@ class Schedule:
         trials = min(left - spec.steps, self.budget / 10) / steps_a_trial(spec.columns)
         affordable = self.runner.adaptive_steps(spec.T) <= trials
         live = affordable and spec.T <= _LONGEST_ADAPTIVE and not problem.setting.extras
+        live &= not problem.setting.bandit
         return replace(
             spec, play_adaptive=partial(self.runner.play_adaptive, point) if live else None
         )

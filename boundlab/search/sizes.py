@@ -58,6 +58,7 @@ def spec_for(
         crowd=crowd,
         priors=problem.varies_prior,
         margin=problem.advice_margin,
+        forces=problem.matching and problem.setting.bandit,
     )
 
 

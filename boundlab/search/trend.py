@@ -131,7 +131,9 @@ class Trend:
         self._leads.append(replace(lead, ahead=None))
         problem, way, last = self._problem, lead.direction, lead.last.point
         only_sizes = all(symbol_named(name).integer for name in way)
-        sound = only_sizes and not lead.turned and lead.family not in NOISY
+        sound = (
+            only_sizes and not lead.turned and not (lead.family in NOISY or problem.setting.bandit)
+        )
         if sound and growth.is_headed_to_break(problem, lead.games, way):
             breaks = growth.moved(problem, last, way, lead.ahead)
             self.outlook = self.outlook or Outlook((*way,), last, breaks)

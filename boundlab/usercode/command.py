@@ -79,7 +79,7 @@ class Command:
         self.name = shlex.join(self._words)
         self._process: Process | None = None
         try:
-            self.__signature__, self._shape = self._start()
+            self.__signature__, self.shape = self._start()
         except (OSError, CommandError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             lines = f"Cannot start {self.name}: {cause}.", *getattr(error, "__notes__", ())
@@ -102,7 +102,7 @@ class Command:
         self._process.stderr = b""
         params = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in params.items()}
         self.ask({"op": "start", "n": n, "params": params}, _nothing)
-        return self._shape(self)
+        return self.shape(self)
 
     def close(self) -> None:
         """End the process. The next game starts another."""
@@ -163,6 +163,34 @@ class _Weighs(_Game):
         self._ask({"op": "update", "losses": _listed(losses)}, _nothing)
 
 
+class _Bandit(_Game):
+    def update(self, arm: int, loss: float) -> None:
+        self._ask({"op": "update", "arm": arm, "loss": loss}, _nothing)
+
+
+class _Selects(_Bandit):
+    def select(self) -> Any:
+        return self._ask({"op": "select"}, _arm)
+
+
+class _ShowsProbabilities(_Bandit):
+    def probabilities(self) -> Any:
+        return self._ask({"op": "probabilities"}, _probabilities)
+
+
+class _SelectsAndShows(_Selects, _ShowsProbabilities):
+    pass
+
+
+_SHAPES: dict[tuple[str, ...], type[_Game]] = {
+    ("predict",): _Predicts,
+    ("weights",): _Weighs,
+    ("select",): _Selects,
+    ("probabilities",): _ShowsProbabilities,
+    ("probabilities", "select"): _SelectsAndShows,
+}
+
+
 def _listed(values: Array) -> list[float | None]:
     """JSON has no NaN, so an absent expert is null."""
     return [None if x != x else x for x in values.tolist()]
@@ -184,7 +212,8 @@ def _description(reply: dict[str, Any]) -> tuple[Signature, type[_Game]]:
     if reply.keys() - {"takes", "shape"} or not isinstance(takes, list) or {"rng", ""} & {*takes}:
         raise ValueError
     named = [Parameter(name, Parameter.KEYWORD_ONLY) for name in takes if name != "n"]
-    shape = {"predict": _Predicts, "weights": _Weighs}[reply.get("shape", "predict")]
+    answers = reply.get("shape", "predict")
+    shape = _SHAPES[tuple(sorted(answers)) if isinstance(answers, list) else (answers,)]
     return Signature([Parameter("n", Parameter.POSITIONAL_ONLY), *named]), shape
 
 
@@ -203,6 +232,16 @@ def _weights(reply: dict[str, Any]) -> list[float]:
     return [_number(weight) for weight in reply["weights"]]
 
 
+def _arm(reply: dict[str, Any]) -> Any:
+    """JSON does not tell 1 from 1.0."""
+    arm = _number(reply["arm"])
+    return int(arm) if arm.is_integer() else arm
+
+
+def _probabilities(reply: dict[str, Any]) -> list[float]:
+    return [_number(probability) for probability in reply["probabilities"]]
+
+
 def _nothing(reply: dict[str, Any]) -> None:
     if reply:
         raise ValueError
@@ -212,5 +251,7 @@ _LIKE: dict[object, str] = {
     _description: '{"takes": ["eta"], "shape": "predict"}',
     _prediction: '{"prediction": 0.5}',
     _weights: '{"weights": [0.5, 0.5]}',
+    _arm: '{"arm": 0}',
+    _probabilities: '{"probabilities": [0.5, 0.5]}',
     _nothing: "{}",
 }

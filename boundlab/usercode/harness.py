@@ -1,4 +1,4 @@
-"""Calling a user's code in any of its three shapes, and blaming it for what it raises."""
+"""Calling a user's code in any of its four shapes, and blaming it for what it raises."""
 
 import inspect
 import random
@@ -23,6 +23,7 @@ from boundlab.errors import BoundlabError
 from boundlab.formulas.parameters import Parameters
 from boundlab.isolation.heartbeat import HEARTBEAT
 from boundlab.numerics.arrays import Array
+from boundlab.usercode.bandits.pulling import NoSuchArm, Pulls, is_bandit, scored_pulls
 from boundlab.usercode.process import CommandTimeout
 from boundlab.usercode.scoring import handed, scored, scored_weights, what_is_handed
 from boundlab.usercode.tolerance import FLOAT64_ROUNDING, rounding_in
@@ -184,6 +185,8 @@ def player_for(
     raise _Misuse(
         f"{code.name} returned a {type(learner).__name__}, which needs the methods "
         "predict(advice) and update(advice, outcome), or weights() and update(losses)."
+        + f" If it is a bandit, add {option('bandit', True)}."
+        * is_bandit(learner)
     )
 
 
@@ -238,6 +241,8 @@ def play(
     """
     arguments, played = code.arguments(parameters), []
     HEARTBEAT.get().at(parameters.point)
+    if setting.bandit:
+        return _play_bandit(code, setting, arguments, batch.scored_by(setting.function), rng)
     with sandboxed(rng):
         for member in range(batch.size):
             try:
@@ -255,6 +260,57 @@ def play(
     else:
         trace = scored_weights(game, setting, parameters, shown, tolerance)
     return Rounded(**vars(trace), tolerance=tolerance) if tolerance > code.tolerance else trace
+
+
+def _play_bandit(
+    code: "UserCode",
+    setting: Setting,
+    arguments: dict[str, Any],
+    batch: Sequence,
+    rng: np.random.Generator,
+) -> Trace:
+    """Each game has a seed of its own, so that a fault which takes luck can be shown again."""
+    games = []
+    with sandboxed(rng):
+        for member, fresh in enumerate(rng.integers(2**31, size=batch.size).tolist()):
+            seed = fresh if batch.seed is None else batch.seed
+            random.seed(seed)
+            np.random.seed(seed)
+            game = replace(batch.member(member), seed=seed)
+            try:
+                games.append(pull(code, setting, game, arguments | code.supplied(game, rng)))
+            except Fault as fault:
+                fault.member = member
+                raise
+    return scored_pulls(batch, games, code.tolerance)
+
+
+def pull(code: "UserCode", setting: Setting, game: Sequence, arguments: dict[str, Any]) -> Pulls:
+    """Play one game of a bandit. Invalid probabilities come before any crash that they caused."""
+    heartbeat, pulls = HEARTBEAT.get(), Pulls(game)
+    heartbeat.begin(game, at_once=False)
+    try:
+        if code.whole_sequence or not is_bandit(learner := code.function(game.n, **arguments)):
+            raise _Misuse(
+                f"{code.name} is checked as a bandit, so it needs the method update(arm, loss), "
+                "with probabilities(), select() or both."
+            )
+        pulls.play(learner, setting)
+    except _Misuse:
+        raise
+    except BaseException as error:
+        trial = pulls.finished + 1
+        if isinstance(error, NoSuchArm):
+            failure: BaseException = Fault("range", str(error), game, trial)
+        else:
+            failure = blame(error, code.name, game, trial)
+        if isinstance(failure, Fault):
+            failure = pulls.invalid(code.tolerance) or failure
+            failure.arms = pulls.arms
+        raise failure from error
+    finally:
+        heartbeat.end()
+    return pulls
 
 
 def play_one(

@@ -2,17 +2,18 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from boundlab.core.learner import Fault, Origin
 from boundlab.core.sequence import Sequence
-from boundlab.core.setting import Setting
+from boundlab.core.setting import Feedback, Setting
 from boundlab.core.trace import Player, Trace
 from boundlab.errors import BoundlabError
 from boundlab.formulas import canonical_name
@@ -23,6 +24,8 @@ from boundlab.formulas.vocabulary import is_identifier
 from boundlab.isolation.heartbeat import HEARTBEAT, Heartbeat, timed
 from boundlab.numerics.arrays import Array
 from boundlab.usercode import harness
+from boundlab.usercode.bandits.pulling import is_bandit
+from boundlab.usercode.bandits.runner import BanditRunner
 from boundlab.usercode.command import Command
 from boundlab.usercode.identity import source_of
 from boundlab.usercode.matching import ReferenceFailed
@@ -44,7 +47,22 @@ class UserCode(Observed):
     tolerance: float = DEFAULT_TOLERANCE
     reads_length: bool = False
 
-    runner = CodeRunner
+    def runner(self, setting: Setting) -> type[CodeRunner]:
+        return BanditRunner if setting.bandit else CodeRunner
+
+    @cached_property
+    def feedback(self) -> Feedback:  # type: ignore[override]
+        """A class shows that it is a bandit by its methods, and a program says so."""
+        shape: Any = self.function
+        while isinstance(shape, partial):
+            shape = shape.func
+        shape = shape.shape if isinstance(shape, Command) else shape
+        if not is_bandit(shape) or hasattr(shape, "predict") or not inspect.isclass(shape):
+            return "full"
+        with suppress(TypeError, ValueError):  # with one argument, it is handed all the losses
+            inspect.signature(shape.update).bind("self", "losses")
+            return "full"
+        return "bandit"
 
     @property
     def origin(self) -> Origin:
@@ -159,7 +177,7 @@ class UserCode(Observed):
 
     def supplied(self, game: Sequence, rng: np.random.Generator) -> dict[str, Any]:
         """What is new in each game: fresh randomness, and the prior if the code needs one."""
-        seed = int(rng.integers(2**31)) if self.seed_names else 0
+        seed = int(rng.integers(2**31)) if self.seed_names and game.seed is None else game.seed
         given: dict[str, Any] = {
             name: np.random.default_rng(seed) if name == "rng" else seed for name in self.seed_names
         }
@@ -185,6 +203,19 @@ class OwnReference(UserCode):
 
         label = f"The reference {self.name}"
         return timed(copy_context().run, label, batch.outcomes.size)(unrecorded)
+
+    def follow(
+        self, setting: Setting, parameters: Parameters, batch: Sequence, shown: Array | None
+    ) -> list[Array]:
+        """It is run twice on the first game, to see that it learns from the arms it is given."""
+        again = replace(batch.member([0, *range(batch.size)]), seed=None)
+        weights = self.play(setting, parameters, again, np.random.default_rng(0)).weights
+        if weights is None or (weights[:, 0] != weights[:, 1]).any():
+            raise BoundlabError(
+                f"As a reference, {self.name} needs probabilities() that depend only on the arms "
+                "and losses that update() was given."
+            )
+        return [weights[:, 1:]]
 
     def leeway(self, setting: Setting, trace: Trace, room: Array) -> Array:
         """It is rounded too."""

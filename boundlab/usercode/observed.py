@@ -13,7 +13,7 @@ from boundlab.core.setting import Setting
 from boundlab.core.trace import Trace
 from boundlab.errors import BoundlabError
 from boundlab.formulas.parameters import Parameters
-from boundlab.formulas.symbols import SYMBOLS, of_kind
+from boundlab.formulas.symbols import EXPLORATION_LIMITS, SYMBOLS, of_kind
 from boundlab.numerics.arrays import Array, balls, least
 from boundlab.usercode.scoring import scored
 from boundlab.usercode.tolerance import (
@@ -67,6 +67,8 @@ class Observed(Learner):
             if name not in settled and type(default) in (int, float)
         }
         limits = tuple(f"floor({name}) = {name}" for name in sorted(needed & self.whole_names))
+        if setting.bandit and "gamma" in needed | (use.fixed if use.model else frozenset()):
+            limits += EXPLORATION_LIMITS
         return ParameterPlan(frozenset(needed - defaults.keys()), defaults, own, limits)
 
     def run(

@@ -75,6 +75,30 @@ class WeightsLearner(Protocol):
         """Learn from each expert's loss on this trial. What this returns is ignored."""
 
 
+class BanditLearner(Protocol):
+    """A learner that draws one arm, and is then told that arm's loss alone.
+
+    It has `probabilities()`, `select()` or both. `select` returns an arm from 0 to n - 1, and is
+    called first. Without it, boundlab draws the arm. Give boundlab its class, or any other factory.
+
+    Example:
+        >>> class Greedy:
+        ...     def __init__(self, n):
+        ...         self.totals = np.zeros(n)
+        ...
+        ...     def select(self):
+        ...         return self.totals.argmin()
+        ...
+        ...     def update(self, arm, loss):
+        ...         self.totals[arm] += loss
+        >>> boundlab.check(Greedy, "anytime-exp3", budget=5000).verdict
+        'refuted'
+    """
+
+    def update(self, arm: int, loss: float, /) -> object:
+        """Learn from the loss of the arm, or with `gains` from its reward."""
+
+
 class SequenceLearner(Protocol[P]):
     """A function that is given a whole game, and returns all of its predictions.
 
@@ -140,7 +164,7 @@ class Adversary(Protocol):
 
 # Text is a built-in learner's name, or names a user's object as "file.py:name" or "module:name".
 LearnerLike: TypeAlias = (
-    "str | Callable[..., PredictionLearner | WeightsLearner] | SequenceLearner[...] | Command"
-    " | Rule"
+    "str | Callable[..., PredictionLearner | WeightsLearner | BanditLearner]"
+    " | SequenceLearner[...] | Command | Rule"
 )
 AdversaryLike: TypeAlias = "str | Adversary | SearchStrategy[Game]"

@@ -16,7 +16,7 @@ from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.formulas.parameters import Parameters
 from boundlab.isolation.heartbeat import HEARTBEAT
-from boundlab.usercode.harness import play_one, sandboxed
+from boundlab.usercode.harness import play_one, pull, sandboxed
 
 if TYPE_CHECKING:
     from boundlab.usercode.learner import UserCode
@@ -73,7 +73,7 @@ def sources_of(
     with sandboxed(np.random.default_rng(0)):
         sys.setprofile(sources.note)
         try:
-            play_one(code, setting, game, arguments)
+            (pull if setting.bandit else play_one)(code, setting, game, arguments)
         finally:
             sys.setprofile(profiler if callable(profiler) else None)
         sources.draws |= np.random.random() != untouched

@@ -1,6 +1,5 @@
 """Running a user's code in a search, which may crash, draw at random, look ahead or round."""
 
-import math
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -19,7 +18,6 @@ from boundlab.isolation.heartbeat import HEARTBEAT, Stall
 from boundlab.judge.betting import Gambler
 from boundlab.judge.certify import certify
 from boundlab.judge.finding import VIOLATION, Finding, Symptom
-from boundlab.judge.screen import screen
 from boundlab.numerics.arrays import Array
 from boundlab.problem.definedness import require_parameters
 from boundlab.problem.problem import Problem
@@ -44,9 +42,6 @@ from boundlab.usercode.tolerance import drift, wider
 if TYPE_CHECKING:
     from boundlab.usercode.learner import UserCode
 
-# Randomised code plays each game a few times. The game whose mean is furthest over the bound is
-# played afresh more times. Games are screened by their mean less two standard errors.
-_SAMPLES, _MORE_SAMPLES = 4, 16
 # How often a whole-sequence function is called again to settle the outcomes of an adaptive game.
 _SETTLING_CALLS = 2
 # Every game up to the first length is tested for look-ahead, and some up to the second.
@@ -74,15 +69,12 @@ class CodeRunner(Runner):
     )
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self._tolerance_asked = self.code.tolerance
 
     @property
     def code(self) -> "UserCode":
         return cast("UserCode", self.problem.learner)
-
-    @property
-    def samples(self) -> int:
-        return _SAMPLES if self.randomised else 1
 
     @property
     def learnt(self) -> object:
@@ -105,25 +97,31 @@ class CodeRunner(Runner):
         require_parameters(self.problem, point)
         steps, problem = None, self.problem
         try:
-            trace = self._sampled(point, batch) if self.randomised else self._once(point, batch)
+            runs = self._runs(point, batch, self.samples)
             steps = self.steps
             if ("look-ahead", "") not in self.reported:
-                self._forbid_look_ahead(point, trace.game.member(0))
-            if problem.matching and ("mismatch", "") not in self.reported:
-                comparison = Comparison.of(problem, point, trace)
-                assert comparison is not None
-                comparison.require_match()
+                self._forbid_look_ahead(point, runs.game.member(0))
+            if problem.matching:
+                self._require_match(point, runs)
+            if VIOLATION in self.reported or not (problem.has_claim or problem.game_assumptions):
+                return Tested([], steps, runs)
+            before = self.steps
+            tested = self._judged(point, runs, batch)
         except Fault as fault:
             return Tested(self._claimed(point, fault), steps or self.steps)
         except ReferenceFailed as failure:
             return Tested([], self.steps, obstacle=str(failure))
-        if VIOLATION in self.reported or not (problem.has_claim or problem.game_assumptions):
-            return Tested([], steps, trace)
-        screening = screen(self.problem, point, trace, slack=self._slack(trace))
-        cells, closest = screening.suspects, screening.closest
-        if (self.randomised or self.wants_more) and cells and closest and closest.ratio > 1:
-            cells = [closest]  # a bet is won soonest where the excess is largest
-        return Tested([Finding.at(point, trace, cell) for cell in cells], steps, trace, screening)
+        return replace(tested, steps=steps + self.steps - before)
+
+    def _require_match(self, point: Point, trace: Trace) -> None:
+        if ("mismatch", "") not in self.reported:
+            comparison = Comparison.of(self.problem, point, trace)
+            assert comparison is not None
+            comparison.require_match()
+
+    @property
+    def _bets(self) -> bool:
+        return self.randomised or self.wants_more
 
     def _claimed(self, point: Point, fault: Fault) -> list[Finding]:
         """The fault, in its game cut short or else whole, if that meets the assumptions."""
@@ -136,10 +134,10 @@ class CodeRunner(Runner):
         votes = trace.loss == "zero-one" and not trace.drawn
         return None if votes else drift(trace, self.code.tolerance)
 
-    def _once(self, point: Point, batch: Sequence) -> Trace:
+    def _runs(self, point: Point, batch: Sequence, samples: int) -> Trace:
         """A whole-sequence function needs the outcomes first, so it is asked until they answer."""
-        trace = self.play(point, batch)
-        if self.code.whole_sequence and batch.thresholds is not None:
+        trace = super()._runs(point, batch, samples)
+        if self.code.whole_sequence and batch.thresholds is not None and not self.randomised:
             for _ in range(_SETTLING_CALLS):
                 answers = trace.predictions < batch.thresholds
                 wanted = np.where(np.isnan(batch.thresholds), batch.outcomes, answers)
@@ -147,38 +145,6 @@ class CodeRunner(Runner):
                     break
                 trace = self.play(point, batch.realised(wanted))
         return trace
-
-    def _sampled(self, point: Point, batch: Sequence) -> Trace:
-        """No outcome may answer a draw, so the games are played as their adversary expected."""
-        batch = batch.realised(batch.outcomes)
-        runs = self._runs(point, batch, _SAMPLES)
-        screening = screen(self.problem, point, self._averaged(batch, runs, errors=0))
-        if screening.suspects:
-            cell = screening.closest if screening.closest else screening.suspects[0]
-            one = batch.member([cell.member])
-            if self.affords(one.steps * _MORE_SAMPLES):
-                batch, runs = one, self._runs(point, one, _MORE_SAMPLES)
-        return self._averaged(batch, runs, errors=2)
-
-    def _runs(self, point: Point, batch: Sequence, samples: int) -> Trace:
-        try:
-            return self.play(point, batch.member(np.tile(np.arange(batch.size), samples)))
-        except Fault as fault:
-            fault.member %= batch.size
-            raise
-
-    def _averaged(self, batch: Sequence, runs: Trace, *, errors: int) -> Trace:
-        """Each game's mean over the runs, with its total loss less so many standard errors."""
-        shape = batch.T, -1, batch.size
-        totals = self.problem.charged(runs).cumsum(axis=0).reshape(shape)
-        with np.errstate(invalid="ignore"):
-            error = np.nan_to_num(totals.std(axis=1, ddof=1)) / math.sqrt(totals.shape[1])
-            cautious = totals.mean(axis=1) - errors * error
-            if not self.problem.setting.signed:
-                cautious = np.maximum.accumulate(cautious.clip(0))
-            losses = np.nan_to_num(np.diff(cautious, axis=0, prepend=0), posinf=np.inf)
-        predictions = runs.predictions.reshape(shape).mean(axis=1)
-        return Trace(batch.scored_by(runs.game.loss), predictions, losses, drawn=True)
 
     def _forbid_look_ahead(self, point: Point, game: Sequence) -> None:
         if not self.code.whole_sequence or game.T > _LONG:
@@ -209,13 +175,10 @@ class CodeRunner(Runner):
         """
         if self._may_be_amplified_rounding(finding):
             return None
-        reruns = Reruns(self.problem, self.code, finding, self.play, self.rng, self.stakes)
+        reruns = Reruns(self.problem, finding, self.play, self.stakes, self.code, self.rng)
         try:
             if finding.fault:
-                if finding.fault.kind == "mismatch":
-                    reruns.require_same()
-                    reruns.probe()
-                return finding
+                return self._confirm_fault(reruns)
             if not self._clock_cleared:
                 reruns.forbid_clock_seeds()
                 self._clock_cleared = finding.game.n > 1  # one expert leaves nothing to draw
@@ -230,6 +193,12 @@ class CodeRunner(Runner):
             return None
         except Fault as fault:
             return Finding.of_fault(self.space, finding.point, fault)
+
+    def _confirm_fault(self, reruns: Reruns) -> Finding | None:
+        if reruns.finding.symptom[0] == "mismatch":
+            reruns.require_same()
+            reruns.probe()
+        return reruns.finding
 
     def _may_be_amplified_rounding(self, finding: Finding) -> bool:
         """Whether the game passes once the tolerance is what the code's algorithm needs on it."""

@@ -57,15 +57,8 @@ def scored(batch: Sequence, setting: Setting, predictions: Array, tolerance: flo
         return Trace(batch.scored_by(loss), predictions, loss.of(batch.outcomes, predictions))
 
 
-def scored_weights(
-    batch: Sequence, setting: Setting, parameters: Parameters, shown: Array, tolerance: float
-) -> Trace:
-    """Weights within the tolerance of probabilities are normalised, and predict by the rule.
-
-    Only the weights of the experts who are awake count.
-    """
-    batch, awake = batch.scored_by(setting.function), batch.awake if setting.sleeping else None
-    shown = shown if awake is None else np.where(~awake & np.isnan(shown), 0, shown)
+def normalised(batch: Sequence, shown: Array, tolerance: float) -> Array:
+    """Weights that are within the tolerance of probabilities, as such. Any others are a fault."""
     with np.errstate(invalid="ignore", over="ignore"):
         totals = shown @ np.ones(batch.columns)
     reject("nan", ~np.isfinite(totals), batch, "Its weights are {}", shown)
@@ -82,7 +75,16 @@ def scored_weights(
             message += f". If that is only rounding, set allowance to {enough[0]:g}"
         reject("simplex", off, batch, message, shown)
     shown = shown.clip(0)
-    weights = Weights(shown / (shown @ np.ones(batch.columns))[..., None])
+    return np.asarray(shown / (shown @ np.ones(batch.columns))[..., None])
+
+
+def scored_weights(
+    batch: Sequence, setting: Setting, parameters: Parameters, shown: Array, tolerance: float
+) -> Trace:
+    """Weights predict by the rule. Only those of the experts who are awake count."""
+    batch, awake = batch.scored_by(setting.function), batch.awake if setting.sleeping else None
+    shown = shown if awake is None else np.where(~awake & np.isnan(shown), 0, shown)
+    weights = Weights(normalised(batch, shown, tolerance))
     advice, losses = batch.advice, batch.losses if setting.prediction == "draw" else None
     if awake is not None:
         weights, advice = weights.among(awake), np.where(awake, advice, 0)

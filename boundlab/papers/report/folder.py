@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from boundlab.bounds.theorems import fixed_share, gradients, hedge, mixing_past, voting
+from boundlab.bounds.theorems import bandits, fixed_share, gradients, hedge, mixing_past, voting
 from boundlab.checking.catalogue import entry_of
 from boundlab.checking.executors import cores
 from boundlab.errors import BoundlabError
@@ -35,6 +35,7 @@ _FAMILIES = {
     "Tracking": fixed_share.THEOREMS,
     "Mixing past posteriors": mixing_past.THEOREMS,
     "Gradients": gradients.THEOREMS,
+    "Bandits": bandits.THEOREMS,
 }
 _VERDICTS = (
     "A claim is proved if it is, or follows from, a theorem that Coq has checked. It is refuted by "

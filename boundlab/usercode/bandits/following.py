@@ -1,0 +1,121 @@
+"""Following a bandit's own history with its reference, and comparing their probabilities.
+
+Dividing by a small probability magnifies rounding, so two correct versions of Exp3 part within some
+hundred trials on the same draws. A built-in reference therefore divides by what the code showed.
+What rounding can still do is measured, by following again with the losses moved a little.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from boundlab.core.learner import Point
+from boundlab.core.sequence import Sequence
+from boundlab.numerics.arrays import Array, total
+from boundlab.problem.problem import Problem
+from boundlab.usercode.bandits.pulling import Pulled
+from boundlab.usercode.tolerance import DEFAULT_TOLERANCE, growing_tolerance
+
+# As shares of the tolerance: how far a weight may drift on each trial, and how far a total is
+# shaken, which by default is five times what one rounding in float32 can do.
+_DRIFT, _SHAKE = 0.01, 0.03
+# The room that is left, as a multiple of what the shakes moved.
+_SAFETY = 2
+
+
+@dataclass(frozen=True)
+class Following:
+    """A batch that the code has played, and the probabilities that its reference allows it."""
+
+    problem: Problem
+    point: Point
+    trace: Pulled
+
+    @property
+    def _tolerance(self) -> float:
+        return max(self.problem.learner.tolerance, 1e-12)
+
+    @cached_property
+    def _history(self) -> Sequence:
+        return self.trace.game.realised(self.trace.predictions + 1)
+
+    def _followed(self, *shakes: Array | float) -> Array:
+        """The reference's probabilities, by its variants, the shakes, trials, games and arms."""
+        problem, history, shown = self.problem, self._history, self.trace.weights
+        assert problem.reference is not None
+        copies = np.tile(np.arange(history.size), len(shakes))
+        losses = np.concatenate([history.advice + shake for shake in shakes], axis=1)
+        if not problem.reference.trusted:
+            losses = problem.placement.legal(losses)
+        followed = problem.reference.follow(
+            problem.setting,
+            problem.parameters(self.point),
+            replace(history.member(copies), advice=losses),
+            None if shown is None else shown.clip(0)[:, copies],
+        )
+        by_shake = np.reshape(followed, (-1, history.T, len(shakes), history.size, history.n))
+        return by_shake.swapaxes(1, 2)
+
+    def _shakes(self) -> list[Array]:
+        """Changes to the losses that move each arm's total as its rounding might, and further."""
+        T, size, n = self._history.advice.shape
+        trials, shown = np.arange(1.0, T + 1)[:, None, None], self.trace.weights
+        sizes = np.broadcast_to(1 + _SHAKE * trials, (T, size, n))
+        if shown is not None:  # an estimated total may be far from the number of trials
+            shown = shown.clip(1e-100)
+            drawn = np.arange(n) == self.trace.predictions[..., None]
+            sizes = sizes + _SHAKE * shown * (drawn / shown).cumsum(axis=0)
+            if (shown.round(9) == shown.round(15)).all():  # it may have been rounded for printing
+                sizes = sizes + 1 / shown.clip(DEFAULT_TOLERANCE)
+        arms = np.arange(n)
+        signs = [(-1) ** (arms >> bit) for bit in range(min(3, (n - 1).bit_length()))]
+        signs += [np.ones(n)] * (not signs)
+        return [way * sign * self._tolerance * sizes for sign in signs for way in (1, -1)]
+
+    def _ends(self, followed: Array, moved: Array | float = 0) -> tuple[Array, Array]:
+        drift = _DRIFT * growing_tolerance(self._history.T, self._tolerance)[:, None, None]
+        room = self._tolerance + drift + _SAFETY * moved
+        return followed.min(axis=0) - room, followed.max(axis=0) + room
+
+    @cached_property
+    def allowed(self) -> tuple[Array, Array]:
+        """The least and the most probability that correct code may give each arm on each trial."""
+        followed = self._followed(0.0, *self._shakes())
+        moved = abs(followed[:, 1:] - followed[:, :1]).max(axis=(0, 1, -1))
+        return self._ends(followed[:, 0], np.maximum.accumulate(moved, axis=0)[..., None])
+
+    @cached_property
+    def _shown(self) -> Array:
+        assert self.trace.weights is not None
+        shown = self.trace.weights.clip(0)
+        return np.asarray(shown / total(shown))
+
+    def _excess(self, low: Array, high: Array) -> Array:
+        return np.asarray(np.maximum(low - self._shown, self._shown - high))
+
+    def require_match(self) -> None:
+        """Raise a fault at the first trial on which the probabilities part."""
+        expected = self._followed(0.0)[:, 0]
+        if not (self._excess(*self._ends(expected)) > 0).any():  # this spares most the shakes
+            return
+        excess = self._excess(*self.allowed)
+        if not (parted := (excess > 0).any(axis=-1)).any():
+            return
+        member, t = np.argwhere(parted.T)[0].tolist()
+        place = t, member, int(excess[t, member].argmax())
+        assert self.problem.reference is not None
+        message = (
+            f"It gives arm {place[2]} the probability {self._shown[place]:.6g}, where "
+            f"{self.problem.reference.name} gives {expected[0][place]:.6g}"
+        )
+        agreed = ". Until then the two agree" * bool(t)
+        raise self.trace.fault("mismatch", message + agreed, member, t)
+
+    def meant(self) -> tuple[Array, Array]:
+        """The probabilities that the code should draw by, and the most that each may be."""
+        if self.trace.weights is not None:
+            return self._shown, self._ends(self._shown[None])[1]
+        low, high = self.allowed
+        middle = (low + high).clip(0)
+        return middle / total(middle), high
