@@ -46,6 +46,7 @@ def rows() -> Iterator[Row]:
     for shape in ("predicting", "weighing", "whole_sequence"):
         measure = getattr(search, f"overhead_{shape}")
         yield Row(f"check of NumPy code, {shape.replace('_', ' ')}", measure, 0.5, "the code alone")
+    yield Row("check of a pure-Python bandit", search.overhead_bandit, 0.5, "the code alone")
     yield Row("check of pure-Python code", search.pure_python_learner, 10)
     for who, learner in claims.LEARNERS.items():
         for letter, claim in claims.WITH_SUMS.items():

@@ -9,7 +9,7 @@ import numpy as np
 
 import boundlab
 from benchmarks.timing import seconds
-from zoo import valid
+from zoo import bandits, valid
 
 
 def small_games() -> tuple[float, float]:
@@ -50,6 +50,11 @@ def overhead_weighing() -> tuple[float, float]:
 def overhead_whole_sequence() -> tuple[float, float]:
     """The same for a function that loops over the whole sequence."""
     return _overhead(valid.fixed_share_forecasts, "fixed-share", loss="log")
+
+
+def overhead_bandit() -> tuple[float, float]:
+    """A check of Exp3 in plain Python, against the time inside that code."""
+    return _overhead(bandits.PureExp3, "exp3")
 
 
 def _overhead(learner: Any, claim: str, **options: Any) -> tuple[float, float]:

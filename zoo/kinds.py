@@ -496,7 +496,7 @@ class RawWeights(BanditFault):
     span = (80, 750)
 
     def logs(self, logs, learner):
-        return np.where(abs(logs) < self.size, logs, np.sign(logs) * np.inf)
+        return np.where(abs(logs) < self.size, logs, np.copysign(np.inf, logs))
 
     def games(self, pace):
         for loss in (0.0, WORST):

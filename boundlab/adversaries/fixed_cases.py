@@ -93,7 +93,6 @@ def _for_faulty_code() -> Iterator[FixedCase]:
     yield from at("unanimous", classics.unanimous, (1, 1), *((n, 2 + n % 2) for n in widths))
     yield from at("late shift", classics.late_shift, *((2, 40 * 7**i, 1, 2) for i in range(3)))
     yield from at("live splits", splitting.live_splits, (16, 70), (40, 200), (64, 300), (24, 500))
-    yield from _underflows()
     for i in range(4):
         (long,) = at("relay", classics.relay, (2, 80 * 4**i, 12 * 2**i, 2))
         yield replace(long, params=_LONG_GAME_PARAMS)
@@ -132,16 +131,22 @@ def _parameter_sweep(
 
 
 def fixed_cases(
-    values: Mapping[str, Sequence[Fraction]], *, trusted: bool, blends: bool = False
+    values: Mapping[str, Sequence[Fraction]],
+    *,
+    trusted: bool,
+    blends: bool = False,
+    bandit: bool = False,
 ) -> Iterator[FixedCase]:
     """`values` are those to try for each searched parameter.
 
     A learner that is not `trusted` is a user's code, and also gets the cases for faulty code.
-    A comparator that `blends` the experts also gets those on which that helps it.
+    A comparator that `blends` the experts also gets those on which that helps it. A `bandit`
+    is spared those whose lengths suit a learner that sees every loss.
     """
     yield from (
         at("straddle", classics.straddle, (2, 8), (2, 60), (3, 900), games=2) if blends else ()
     )
-    yield from _for_false_bounds()
+    yield from () if bandit else _for_false_bounds()
     yield from _parameter_sweep(values, not trusted)
     yield from () if trusted else _for_faulty_code()
+    yield from () if trusted or bandit else _underflows()

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from boundlab.adversaries.classics import FLOAT64_DEPTH, games_from_misses
+from boundlab.adversaries.classics import FLOAT32_DEPTH, FLOAT64_DEPTH, games_from_misses
 from boundlab.adversaries.spec import GameSpec
 from boundlab.core.sequence import Sequence
 
@@ -119,7 +119,10 @@ FOR_BANDITS = (
     Paced("slight lead", ((20, (0.5, 1)),)),
     Paced("slight lead", ((20, (0, 0.5)),)),
     Paced("comeback", ((6, _BEHIND), (20, _WINS))),
-    Paced("comeback", ((20, _BEHIND), (60, _WINS))),
+    Paced("comeback", ((40, _BEHIND), (60, _WINS))),
+    Paced("comeback", ((FLOAT32_DEPTH, _BEHIND), (150, _WINS))),
+    Paced("sinking", ((FLOAT32_DEPTH, _SINK), (40, _WINS))),
+    Paced("rising", ((FLOAT32_DEPTH, _TIE), (40, _WINS))),
     Paced("pauses", ((5, _WINS), (30, _TIE), (20, _WINS))),
     Paced("rising", ((FLOAT64_DEPTH, _TIE), (240, _WINS))),
     Paced("sinking", ((FLOAT64_DEPTH, _SINK), (440, _WINS))),

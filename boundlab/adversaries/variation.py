@@ -37,7 +37,7 @@ def varied(
     plain = spec.placement.is_identity
     game = spec.placement.placed(unit, None if plain else _window(spec, unit, rng, parent))
     if spec.forces and rng.random() < _FORCING_CHANCE:
-        return game.realised(_forced_draws(*game.outcomes.shape, rng))
+        return game.realised(_forced_draws(game.T, game.size, rng))
     if spec.setting.extras:
         return with_extras(game, _misses(unit).clip(0, 1), spec.placement, rng, parent)
     return game

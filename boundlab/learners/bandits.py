@@ -82,7 +82,7 @@ class _Estimating:
         weights = self.algorithm.weights(state, t).plain
         if not self.exploration:
             return weights
-        return (1 - self.exploration) * weights + self.exploration / weights.shape[-1]
+        return np.asarray((1 - self.exploration) * weights + self.exploration / weights.shape[-1])
 
     def estimates(self, losses: Array, arms: Array, probabilities: Array) -> Array:
         """A gain counts as a negative loss."""

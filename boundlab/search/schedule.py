@@ -120,9 +120,10 @@ class Schedule:
         """Cheapest first."""
         space, problem = self.runner.space, self.runner.problem
         trusted, blends = problem.learner.trusted, problem.comparator.blends
-        every = [*fixed_cases(space.ladders, trusted=trusted, blends=blends)]
+        bandit = problem.setting.bandit
+        every = [*fixed_cases(space.ladders, trusted=trusted, blends=blends, bandit=bandit)]
         every += () if trusted else planned_cases(space)
-        every += paced_cases(space) if problem.setting.bandit else ()
+        every += paced_cases(space) if bandit else ()
         for own in (each for each in self.adversaries if not each.in_unit):  # whatever the budget
             every += (replace(x, in_unit=False) for x in at(own.name, own.propose, (2, 4), (5, 20)))
         return sorted(every, key=lambda case: case.cost)

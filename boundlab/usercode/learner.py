@@ -7,7 +7,7 @@ from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 
@@ -57,10 +57,10 @@ class UserCode(Observed):
         while isinstance(shape, partial):
             shape = shape.func
         shape = shape.shape if isinstance(shape, Command) else shape
-        if not is_bandit(shape) or hasattr(shape, "predict") or not inspect.isclass(shape):
+        if not is_bandit(shape) or hasattr(shape, "predict") or not isinstance(shape, type):
             return "full"
         with suppress(TypeError, ValueError):  # with one argument, it is handed all the losses
-            inspect.signature(shape.update).bind("self", "losses")
+            inspect.signature(cast(Any, shape).update).bind("self", "losses")
             return "full"
         return "bandit"
 

@@ -5,6 +5,7 @@ q/most of the drawn arm has a mean of at most 1. So the product over a run is a 
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,21 +13,22 @@ import numpy as np
 from boundlab.core.learner import Fault
 from boundlab.judge.betting import FALSE_ALARM_RATE
 from boundlab.judge.finding import Finding
-from boundlab.numerics.arrays import Array, dot
+from boundlab.numerics.arrays import Array, dot, total
 from boundlab.search.sampling import BET_STEPS, FreshRuns
 from boundlab.usercode.bandits.following import Following
 from boundlab.usercode.bandits.pulling import Pulled
 
-# The alternatives q: the probabilities to a power, or with the first or last arm's times a factor.
+# The alternatives q: the probabilities to a power, or with those of some arms times a factor.
 _POWERS = (0, 0.5, 0.8, 0.95, 1.05, 1.25, 2)
 _FACTORS = np.exp([-1, -0.2, 0.2, 1])
+_GROUPS: dict[str, Callable[[int], range]] = {
+    "the first arm": lambda n: range(1),
+    "the last arm": lambda n: range(n - 1, n),
+    "the last arms": lambda n: range(3 * n // 4, n),
+}
 _BIASES = (
     *(f"{'more' if power < 1 else 'less'} evenly" for power in _POWERS),
-    *(
-        f"with the {arm} arm {'more' if factor > 1 else 'less'} often"
-        for arm in ("first", "last")
-        for factor in _FACTORS
-    ),
+    *(f"takes {arms} too {'often' if x > 1 else 'seldom'}" for arms in _GROUPS for x in _FACTORS),
 )
 # No bet is placed on a trial where rounding leaves more probability than this in doubt.
 _DOUBT = 0.02
@@ -42,9 +44,10 @@ def evidence(following: Following) -> Array:
     drawn, limit = (np.take_along_axis(x, arms, -1) for x in (logs, most))
     sums = np.stack([dot(np.exp(power * logs), np.ones(logs.shape[-1])) for power in _POWERS], -1)
     ratios = [drawn * _POWERS - np.log(sums)]
-    for arm in (0, meant.shape[-1] - 1):
-        tilted = np.log1p((_FACTORS - 1) * meant[..., arm, None])
-        ratios.append(drawn + (arms == arm) * np.log(_FACTORS) - tilted)
+    for group in (arms_of(meant.shape[-1]) for arms_of in _GROUPS.values()):
+        tilted = np.log1p((_FACTORS - 1) * total(meant[..., group.start : group.stop]))
+        is_in = (group.start <= arms) & (arms < group.stop)
+        ratios.append(drawn + is_in * np.log(_FACTORS) - tilted)
     sure = most.sum(axis=-1, keepdims=True) < 1 + _DOUBT
     return np.where(sure, np.concatenate(ratios, axis=-1) - np.log(limit), 0)
 
