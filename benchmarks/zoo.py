@@ -1,42 +1,70 @@
-"""How many of the zoo's faulty learners the search catches, and whether it refutes a valid one.
+"""How many faulty learners the search catches, and whether it accuses a valid one.
 
-python -m benchmarks.zoo [faulty] [valid] [hypothesis] [--budget STEPS] [--seeds N]
+python -m benchmarks.zoo [TABLE ...] [--budget STEPS] [--first SEED] [--seeds N]
+
+The generated tables have a new learner for each seed. The others run each learner on each seed.
 """
 
 import argparse
+import math
 import statistics
+from collections.abc import Iterator
+from itertools import chain, product
 
 from boundlab.checking.request import DEFAULT_BUDGET
 from zoo.cases import FAULTY, VALID, Case
-from zoo.searchers import Searcher, by_boundlab, by_hypothesis
+from zoo.generator import correct, generated
+from zoo.searchers import by_boundlab, by_hypothesis
 
 
-def tabulate(searcher: Searcher, cases: list[Case], budget: int, seeds: int) -> None:
-    every = []
-    for case in cases:
-        steps = [searcher(case.problem(), budget, run) for run in range(seeds)]
-        print(f"{case.name:40}", *(f"{count or '-':>7}" for count in steps), flush=True)
-        every += steps
-    caught = [count for count in every if count]
-    median = f", at a median of {statistics.median(caught):,.0f} steps" if caught else ""
-    print(f"{len(cases)} learners: refuted in {len(caught)} of {len(every)} runs{median}\n")
+def by_bound(case: Case, budget: int, seed: int) -> int | None:
+    return by_boundlab(case.problem(), budget, seed)
+
+
+def by_match(case: Case, budget: int, seed: int) -> int | None:
+    """With both, a check fails if either does. This counts the steps of `match` first."""
+    if steps := by_boundlab(case.problem(matching=True), budget, seed):
+        return steps
+    return (steps := by_bound(case, budget, seed)) and budget + steps
+
+
+def baseline(case: Case, budget: int, seed: int) -> int | None:
+    return by_hypothesis(case.problem(), budget, seed)
+
+
+def faults(seeds: range) -> Iterator[tuple[Case, int]]:
+    return ((generated(seed).case, seed) for seed in seeds)
+
+
+TABLES = {
+    "generated": (by_bound, faults),
+    "matched": (by_match, faults),
+    "hypothesis": (baseline, faults),
+    "correct": (by_bound, lambda seeds: ((correct(seed), seed) for seed in seeds)),
+    "faulty": (by_bound, lambda seeds: product(chain(*FAULTY.values()), seeds)),
+    "valid": (by_bound, lambda seeds: product(VALID, seeds)),
+}
+
+
+def tabulate(name: str, budget: int, seeds: range) -> None:
+    """The median counts a miss as taking for ever."""
+    (search, runs), every = TABLES[name], []
+    for case, seed in runs(seeds):
+        every.append(search(case, budget, seed) or math.inf)
+        print(f"{seed:6} {every[-1]:>7} {case.name}", flush=True)
+    caught, median = sum(map(math.isfinite, every)), statistics.median(every)
+    print(f"{name}: refuted in {caught} of {len(every)} runs, at a median of {median:,.0f} steps\n")
 
 
 def main() -> None:
-    faulty = [case for cases in FAULTY.values() for case in cases]
-    tables = {
-        "faulty": (by_boundlab, faulty, 5),
-        "valid": (by_boundlab, VALID, 20),
-        "hypothesis": (by_hypothesis, faulty, 5),
-    }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=[*tables])
+    parser.add_argument("tables", nargs="*", default=[*TABLES])
     parser.add_argument("--budget", type=int, default=DEFAULT_BUDGET)
-    parser.add_argument("--seeds", type=int)
+    parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--seeds", type=int, default=20)
     arguments = parser.parse_args()
     for name in arguments.tables:
-        searcher, cases, seeds = tables[name]
-        tabulate(searcher, cases, arguments.budget, arguments.seeds or seeds)
+        tabulate(name, arguments.budget, range(arguments.first, arguments.first + arguments.seeds))
 
 
 if __name__ == "__main__":

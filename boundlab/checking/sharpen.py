@@ -1,5 +1,6 @@
 """Bracketing the least valid constant: from below by a witness, and from above by a proof."""
 
+import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
@@ -30,6 +31,8 @@ Outcome = Literal["bracketed", "open", "growing", "refuted", "inconclusive"]
 
 # Only a search that finds nothing spends its whole budget.
 _MOST_SEARCHES, _MOST_SURVIVALS = 24, 4
+# The constant seems unbounded if games a size smaller need less than this share of it.
+_GROWTH, _LARGE = 0.8, {"n": 50, "T": 300}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -198,6 +201,29 @@ class _Bracket:
             value = plain(float(self.lower + high) / 2, DIGITS)
         return value if self.lower < value < high else None
 
+    def _grows_with(self, name: str) -> bool:
+        """Whether only games that are large in n or T, and may be larger, need so much.
+
+        It also grows with any size in which a trend would break a value that survived.
+        """
+        if any(stats.outlook and name in stats.outlook.grow for stats in self.survivors.values()):
+            return True
+        seen = [
+            (ratio * float(value), {"n": n, "T": T})
+            for value, stats in self.survivors.items()
+            for ratio, n, T in stats.profile.values()
+            if value > 0
+        ]
+        if not seen:
+            return False
+        most, size = max(seen, key=lambda entry: entry[0])
+        smaller = size["T"] / 8 if name == "T" else math.sqrt(size["n"])
+        less = max((ratio for ratio, other in seen if other[name] <= smaller), default=most)
+        larger = {**size, name: size[name] * 10**6}
+        point = ParameterSpace(self.claim.problem).draw(np.random.default_rng(0), larger)
+        unlimited = point is not None and point[name] == larger[name]
+        return unlimited and size[name] >= _LARGE[name] and 0 < less < _GROWTH * most
+
     def result(self, *, shrinks: bool = True) -> Sharpened:
         lower, upper, claim = self.lower, self.upper, self.claim
         if lower is not None and upper is not None and lower >= upper:
@@ -205,8 +231,7 @@ class _Bracket:
                 f"{claim.formula} was refuted at {claim.constant} = {float(lower)} and proved at "
                 f"{float(upper)}. This is a bug in boundlab: please report it."
             )
-        outlooks = (x.outlook for x in self.survivors.values() if x.outlook and not self.proof)
-        grows_with = next(([*outlook.grow] for outlook in outlooks), [])
+        grows_with = [] if self.proof else [name for name in _LARGE if self._grows_with(name)]
         verdicts: dict[Outcome, object] = {
             "inconclusive": lower is None,
             "refuted": lower == LARGEST,

@@ -91,7 +91,8 @@ def with_usual_games(
     elif bindings.choices.get("prediction", rule) not in _LOSS_OF_RULE:
         inside = {"range": _INSIDE, "binary_outcomes": True} if question.range is None else {}
         question = replace(question, loss="square", **inside)  # type: ignore[arg-type]
-    if learner.shows == "predictions" and not question.gains:
+    played = filter(None, (learner, question.match))
+    if all(each.shows == "predictions" for each in played) and not question.gains:
         return question, bindings
     return question, replace(bindings, choices={"prediction": rule} | bindings.choices)
 

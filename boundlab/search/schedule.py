@@ -3,6 +3,7 @@
 import math
 from collections import Counter, abc, deque
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -89,6 +90,7 @@ class Schedule:
     _visits: Counter[tuple[object, ...]] = field(default_factory=Counter)
     _cases_played: set[object] = field(default_factory=set)
     _case_steps: int = 0
+    _aside: int = 0
     _cells: int = 0  # the pieces of advice played
 
     def __post_init__(self) -> None:
@@ -165,13 +167,10 @@ class Schedule:
         self._kept = 0
         yield from filter(None, map(self._fixed_case, self._edges))
 
-    def batches(self, until: float = math.inf) -> Iterator[Batch]:
-        """Each must be played before the next is asked for, so that its steps are accounted for.
-
-        It pauses once `until` steps have been played, and a later call goes on from there.
-        """
+    def batches(self) -> Iterator[Batch]:
+        """Each must be played before the next is asked for, so that its steps are accounted for."""
         failed = 0
-        while self._steps_left > 0 and self._played < until and failed < _MOST_FAILED_TRIES:
+        while self._steps_left > 0 and failed < _MOST_FAILED_TRIES:
             before, lane = self._played, None
             if self._cases and self._case_steps < _CASES_SHARE * before + _HEAD_START:
                 batch = self._fixed_case(self._cases.popleft())
@@ -180,7 +179,9 @@ class Schedule:
                 batch = self._from(lane)
                 failed = 0 if batch else failed + 1
             if batch:
+                before -= self._aside
                 yield batch
+                before += self._aside
                 self._cells += batch.games.advice.size * self.runner.samples
             if lane:
                 lane.spent += max(
@@ -188,6 +189,16 @@ class Schedule:
                 )
             else:
                 self._case_steps += self._played - before
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """The steps played meanwhile count against the budget, and not against any kind of game."""
+        before = self._played
+        yield
+        self._aside += self._played - before
+
+    def fits(self, batch: Batch) -> bool:
+        return batch.games.steps <= self._steps_left
 
     def _batch_steps(self) -> float:
         """Batches start small, to stop soon after a fault, and grow, to spread their overhead."""

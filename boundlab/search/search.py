@@ -91,16 +91,24 @@ class Search:
     def _batches(self) -> Iterator[Batch]:
         runner, schedule, problem = self._runner, self._schedule, self.problem
         yield from (*self.given, *self._perfect_game())
-        runner.last_step = runner.steps + self.budget
+        first_step, runner.last_step = runner.steps, runner.steps + self.budget
         schedule.start()
-        yield from schedule.batches(until=_BEFORE_THE_TREND * self.budget)
-        if problem.has_claim and not self.proved:
-            steps = min(_TREND_SHARE * self.budget, schedule.unspent)
-            spare = _LEAPS * self.budget * (self.leaps and problem.learner.trusted)
-            trend = self._trend.batches(steps, spare)
-            yield from takewhile(lambda _: VIOLATION not in runner.reported, trend)
-        yield from schedule.batches()
+        trend_is_due = problem.has_claim and not self.proved
+        for batch in schedule.batches():
+            after = runner.steps + batch.games.steps * runner.samples
+            if trend_is_due and after > first_step + _BEFORE_THE_TREND * self.budget:
+                trend_is_due = False
+                with schedule.aside():
+                    yield from self._trends()
+            if schedule.fits(batch):
+                yield batch
         yield from schedule.edges()
+
+    def _trends(self) -> Iterator[Batch]:
+        steps = min(_TREND_SHARE * self.budget, self._schedule.unspent)
+        spare = _LEAPS * self.budget * (self.leaps and self.problem.learner.trusted)
+        batches = self._trend.batches(steps, spare)
+        return takewhile(lambda _: VIOLATION not in self._runner.reported, batches)
 
     @property
     def _seeks_more(self) -> bool:

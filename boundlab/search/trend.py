@@ -83,6 +83,7 @@ class Trend:
         """
         runner, space = self.schedule.runner, self.schedule.runner.space
         self._last_step, self._spare = runner.steps + steps, spare
+        self._tried_by = runner.steps + steps / 3
         self._scouting = max(_SCOUTING * steps, _SHORT_GAME)
         start = {**space.fastest, **space.plainest, **_START}
         starts: list[tuple[Propose, Target]] = [(family, start) for family in FAMILIES]
@@ -99,12 +100,14 @@ class Trend:
             yield from self._branch(lead) if lead.ahead is None else self._follow(lead)
 
     def _priority(self, lead: _Lead) -> tuple[int, float]:
-        """Every family is tried first, then the cheapest break, then the hardest game.
+        """The cheapest break comes first, and then the hardest game.
 
-        A family's games count for half as much each time that it has branched.
+        Before either, each family is tried, unless that takes a third of the steps. Its games count
+        for half as much each time that it has branched.
         """
         if lead.ahead is None:
-            return 2 * bool(lead.direction), -lead.last.pressure / 2 ** self._branched[lead.family]
+            untried = not lead.direction and self.schedule.runner.steps < self._tried_by
+            return 0 if untried else 2, -lead.last.pressure / 2 ** self._branched[lead.family]
         sizes = growth.moved(self._problem, lead.last.point, lead.direction, lead.ahead)
         return 1, sizes["T"] * (1 if self._problem.allows_crowds else 100 + sizes["n"])
 

@@ -11,7 +11,7 @@ from boundlab.core.learner import Point
 from boundlab.core.sequence import Sequence
 from boundlab.core.trace import Trace
 from boundlab.formulas import Formula
-from boundlab.formulas.symbols import about_the_learner, played
+from boundlab.formulas.symbols import SYMBOLS, about_the_learner, parameter_named, played
 from boundlab.judge.evaluate import final_values
 from boundlab.judge.finding import Finding
 from boundlab.problem.problem import NO_CLAIM, Problem
@@ -52,17 +52,21 @@ def edges_of(space: ParameterSpace, finding: Finding) -> Iterator[Edge]:
     problem, point, game = space.problem, finding.point, finding.game
     for name, edges in space.edges.items():
         if (value := point[name]) in edges:
-            usual, letter = space.ladders[name], problem.letters.get(name, name)
+            usual = [x for x in space.ladders[name] if space.admits({**point, name: x})]
+            if not usual:
+                continue
+            letter = problem.letters.get(name, name)
             nearest = min(usual, key=lambda x: abs(x - value))
             below, above = [x for x in edges if x < usual[0]], [x for x in edges if x > usual[-1]]
-            low = f"{float(max(below)):g} < " if below else ""
-            high = f" < {float(min(above)):g}" if above else ""
+            # All the rates beyond the usual ones are its edge. Otherwise only the ends are.
+            sign = "<=" if name in SYMBOLS and parameter_named(name).last else "<"
+            ends = (usual[0], usual[-1]) if sign == "<=" else (edges[0], edges[-1])
+            low = f"{float(ends[0]):g} {sign} " * bool(below)
+            high = f" {sign} {float(ends[1]):g}" * bool(above)
             fix = option("assume", [low + letter + high])
             yield Edge(f"{letter} = {float(value):g}", fix, {**point, name: nearest}, game)
     inside = problem.placement.legal(game.advice)
     if not np.array_equal(inside, game.advice, equal_nan=True):
-        ends = problem.placement.legal(np.array(problem.placement.ends))
+        within = problem.placement.legal(np.array(problem.placement.ends)).tolist()
         description = f"advice comes within {problem.advice_margin:g} of an infinite loss"
-        yield Edge(
-            description, option("range", (*ends.tolist(),)), point, replace(game, advice=inside)
-        )
+        yield Edge(description, option("range", tuple(within)), point, replace(game, advice=inside))

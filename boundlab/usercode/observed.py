@@ -45,12 +45,13 @@ class Observed(Learner):
         for name in sorted((needed & SYMBOLS.keys()) - {"B"}):
             if not self.takes(name) and name not in use.passed_on:
                 eta = use.model.default_of(name, setting) if use.model and name == "eta" else None
-                if not eta:
+                # Under log loss the usual rate is Bayes' rule. Any other may be only a guess.
+                unset = sorted(self.own_names - use.mentioned)
+                if not eta or (unset and setting.function.bounded):
                     raise BoundlabError(
                         f"The claim depends on {name}, which {self.name} does not take. "
                         + "".join(
-                            f"If that is its {own}, add {assign(own, name)}. "
-                            for own in sorted(self.own_names - use.mentioned)
+                            f"If that is its {own}, add {assign(own, name)}. " for own in unset
                         )
                         + f"To say which value the code uses, add {assign(name)}"
                     )

@@ -276,9 +276,7 @@ class CodeRunner(Runner):
     def _edge(self, witness: Finding) -> dict[str, str]:
         """The edge of the domain that the witness lies on, if its game passes once off that."""
         for edge in edges_of(self.space, witness):
-            if self.space.admits(edge.point) and not self._shows(
-                witness.symptom, edge.point, edge.game
-            ):
+            if not self._shows(witness.symptom, edge.point, edge.game):
                 return {"edge": edge.description, "without_edge": edge.fix}
         return {}
 

@@ -7,6 +7,7 @@ import pytest
 from boundlab.checking.request import DEFAULT_BUDGET
 from zoo import faulty, valid
 from zoo.cases import FAULTY, VALID, hedge, majority
+from zoo.generator import generated
 from zoo.mutants import fate, mutants
 from zoo.searchers import by_boundlab, by_hypothesis
 
@@ -14,6 +15,11 @@ from zoo.searchers import by_boundlab, by_hypothesis
 @pytest.mark.parametrize("case", [*chain(*FAULTY.values())], ids=lambda case: case.name)
 def test_each_fault_is_caught_within_the_default_budget(case):
     assert by_boundlab(case.problem(), DEFAULT_BUDGET, 0)
+
+
+def test_most_generated_faults_are_caught_early():
+    steps = [by_boundlab(generated(seed).case.problem(), 8000, seed) for seed in range(16)]
+    assert sum(map(bool, steps)) >= 13
 
 
 @pytest.mark.parametrize("case", VALID, ids=lambda case: case.name)

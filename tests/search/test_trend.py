@@ -1,0 +1,106 @@
+"""A claim of the wrong order in n or T does not survive, and a true one is left alone."""
+
+import math
+
+import numpy as np
+import pytest
+
+import boundlab
+from boundlab.adversaries.families import merged
+from boundlab.checking.request import Request
+from boundlab.core.sequence import Sequence
+from boundlab.problem.space import ParameterSpace
+from tests.usercode.libraries import RegretMatching
+
+TUNED = {"params": {"eta": "sqrt(8*ln(n)/T)"}, "assume": "n >= 2"}
+DRAWS = {"params": {"prediction": "draw"}}
+
+
+@pytest.mark.parametrize(
+    ("learner", "claim", "options"),
+    [
+        ("follow-the-leader", "regret <= 40*sqrt(T*ln(n))", {}),
+        ("follow-the-leader", "loss <= best + 1000 + 100*n*ln(T)", {}),
+        ("anytime-hedge", "regret <= 2*sqrt(T)", {}),
+        ("anytime-hedge", "regret <= 10*sqrt(T)", {}),
+        ("anytime-hedge", "regret <= 10*ln(T + 1)*sqrt(ln(n))", {}),
+        ("hedge", "regret <= 0.7*sqrt(T*ln(n))", TUNED),
+        ("hedge", "regret <= 30*ln(n)/sqrt(eta) + eta*T", {}),
+        ("weighted-majority", "loss <= 1.9*best + 1000*log2(n)", {}),
+        ("halving", "loss <= 50", {"assume": "best = 0"}),
+        ("multiplicative-weights", "regret <= 100/eta + eta*T", {}),
+        (RegretMatching, "regret <= 2*sqrt(T*ln(n))", DRAWS | {"timeout": math.inf}),
+    ],
+)
+def test_a_claim_of_the_wrong_order_is_refuted(learner, claim, options):
+    witness = boundlab.check(learner, claim, **options).witness
+    assert witness.lhs > witness.rhs
+
+
+def test_the_leader_is_beaten_by_experts_who_alternate():
+    """It errs on every trial and the best expert on half, so T/2 > 40*sqrt(T*ln(2)) must hold."""
+    witness = boundlab.check("follow-the-leader", "regret <= 40*sqrt(T*ln(n))").witness
+    assert witness.n == 2 and abs(witness.T - 6400 * math.log(2)) < 3
+
+
+def test_a_break_beyond_reach_is_no_pass():
+    result = boundlab.check("follow-the-leader", "regret <= 10000*sqrt(T*ln(n))", budget=20_000)
+    assert result.verdict == "inconclusive" and "wrong order" in result.reason
+    near = float(result.reason.partition("near T = ")[2].partition(",")[0])
+    assert 0.9 < near / (4e8 * math.log(2)) < 2
+
+
+def test_for_a_users_code_it_is_only_a_note():
+    class Uniform(RegretMatching):
+        def update(self, losses):
+            pass
+
+    result = boundlab.check(Uniform, "regret <= 60*sqrt(T*ln(n))", budget=30_000, **DRAWS)
+    assert result.verdict == "unrefuted" and "wrong order" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("learner", "claim", "options"),
+    [
+        ("adahedge", "regret <= 10*ln(T + 1)*n + 3*sqrt(T*ln(n)) + exp(-gap)", {}),
+        ("anytime-fixed-share", "regret <= 2*ln(n) + 2*ln(T) + exp(-T)*best", {"loss": "log"}),
+        ("static-expert", "regret <= ln(n)/2 + T/4", {"against": "mixture"}),
+    ],
+)
+def test_growth_that_levels_off_is_no_trend(learner, claim, options):
+    assert boundlab.check(learner, claim, budget=12_000, **options)
+
+
+def test_sharpen_says_that_the_constant_grows():
+    claim = "regret <= C*sqrt(T*ln(n))"
+    found = boundlab.sharpen("follow-the-leader", claim, budget=10_000)
+    assert found.verdict == "growing" and "T" in found.grows_with
+
+
+SHARING = {
+    "params": {"eta": "(0, 1]", "alpha": "(0, 1)"},
+    "state": {"W": ["1", "W*exp(-eta*l)"]},
+    "weight": "W",
+    "share": "(1 - alpha)*v + alpha/n",
+}
+COUNTING = {"state": {"R": ["0", "R + r + prior*sum_i(l)"]}, "weight": "exp(R)"}
+
+
+@pytest.mark.parametrize(
+    "learner", ["ml-poly", "boa", boundlab.Rule(**SHARING), boundlab.Rule(**COUNTING)], ids=str
+)
+def test_a_rule_plays_a_crowd_as_it_does_each_of_its_experts(learner):
+    problem = Request(learner=learner, claim="regret <= T", against="expert").problems()[0]
+    rng, counts = np.random.default_rng(0), (1, 5, 3)
+    point = ParameterSpace(problem).draw(rng, {"n": 9, "T": 20})
+    crowd = Sequence(rng.random((20, 1, 3)), np.zeros((20, 1)), counts)
+    each = Sequence(crowd.advice.repeat(counts, axis=-1), crowd.outcomes)
+    ours, theirs = (problem.play(point, game, rng).losses for game in (crowd, each))
+    assert ours == pytest.approx(theirs)
+
+
+def test_alike_groups_of_a_crowd_share_a_column():
+    advice = np.array([[[0, 1, 0, 1]], [[1, 1, 0, 1]]], dtype=float)
+    crowd = merged(Sequence(advice, np.zeros((2, 1)), (1, 10, 100, 1000)))
+    assert crowd.multiplicities == (1, 1010, 100)
+    assert crowd.advice[:, 0].tolist() == [[0, 1, 0], [1, 1, 0]]
