@@ -129,24 +129,41 @@ Section Hedge.
     unfold uniform. split; [auto using Rlt_le, Rinv_0_lt_compat |]. rewrite sum_const. field. lra.
   Qed.
 
-  Lemma potential_by_sum eta t :
-    potential eta t = (ln (INR n) - ln (sum n (fun i => exp (- eta * record l t i)))) / eta.
+  Lemma even_mix_by_sum eta f :
+    mix n (uniform n) eta f = (ln (INR n) - ln (sum n (fun i => exp (- eta * f i)))) / eta.
   Proof.
-    unfold potential, mix, dot, uniform.
+    unfold mix, dot, uniform.
     rewrite sum_scale, ln_mult, ln_Rinv by auto using exp_pos, sum_pos, Rinv_0_lt_compat. lra.
   Qed.
 
+  Lemma even_mix_zero eta : mix n (uniform n) eta (fun _ => 0) = 0.
+  Proof. rewrite even_mix_by_sum, sum_const, Rmult_0_r, exp_0, Rmult_1_r. lra. Qed.
+
+  Lemma even_mix_plus eta f g :
+    mix n (uniform n) eta (fun i => f i + g i) =
+    mix n (uniform n) eta f + mix n (normalised n (fun i => exp (- eta * f i))) eta g.
+  Proof.
+    rewrite !even_mix_by_sum. unfold mix. rewrite ln_reweighted.
+    rewrite (sum_ext n _ (fun i => exp (- eta * f i + - eta * g i))); [lra |].
+    intros. f_equal. ring.
+  Qed.
+
+  Lemma even_mix_below eta f i :
+    0 < eta -> (i < n)%nat -> mix n (uniform n) eta f <= f i + ln (INR n) / eta.
+  Proof.
+    intros He Hi. rewrite even_mix_by_sum. apply div_le; [easy |].
+    pose proof (ln_sum_exp (fun i => - eta * f i) i Hi).
+    rewrite Rmult_plus_distr_r. replace (ln (INR n) / eta * eta) with (ln (INR n)) by (field; lra).
+    lra.
+  Qed.
+
   Lemma potential_0 eta : potential eta 0 = 0.
-  Proof. rewrite potential_by_sum. cbn. rewrite sum_const, Rmult_0_r, exp_0, Rmult_1_r. lra. Qed.
+  Proof. apply even_mix_zero. Qed.
 
   Lemma potential_S eta t :
     potential eta (S t) =
     potential eta t + mix n (normalised n (hedge (fun _ => eta) l t)) eta (l t).
-  Proof.
-    rewrite !potential_by_sum. unfold mix, hedge. rewrite ln_reweighted.
-    rewrite (sum_ext n _ (fun i => exp (- eta * record l t i + - eta * l t i))); [lra |].
-    intros. rewrite record_S. f_equal. ring.
-  Qed.
+  Proof. apply (even_mix_plus eta (record l t)). Qed.
 
   Lemma potential_antitone a b t : 0 < a -> a <= b -> potential b t <= potential a t.
   Proof. apply mix_antitone, uniform_distribution. Qed.
@@ -155,10 +172,7 @@ Section Hedge.
     0 < eta -> least n l t <= potential eta t <= least n l t + ln (INR n) / eta.
   Proof.
     intros He. split; [apply mix_above; auto using uniform_distribution, least_le |].
-    rewrite potential_by_sum. apply div_le; [easy |]. unfold least.
-    pose proof (ln_sum_exp (fun i => - eta * record l t i) _ (leader_lt n l t Hn)).
-    rewrite Rmult_plus_distr_r. replace (ln (INR n) / eta * eta) with (ln (INR n)) by (field; lra).
-    lra.
+    apply (even_mix_below eta (record l t)); auto using leader_lt.
   Qed.
 
   Variable rate : nat -> R.
