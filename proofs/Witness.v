@@ -8,7 +8,7 @@
 
 Require Import List.
 From Boundlab Require Export Calculus Generated.ExpertStatements Generated.TrackingStatements.
-From Boundlab Require Export Generated.GradientStatements.
+From Boundlab Require Export Generated.GradientStatements Generated.BanditStatements.
 
 (** [statement] with [False] in place of its conclusion. *)
 Ltac absurd_form statement :=

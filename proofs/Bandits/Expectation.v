@@ -27,8 +27,7 @@ Proof.
   unfold at_arm. intros i ->%Nat.eqb_neq. ring.
 Qed.
 
-(** Arm [j] has an estimate only when it is drawn. So if [f] is at most [c] plus that estimate,
-    the mean of [f] needs only the probability of [j]. *)
+(** Arm [j] has an estimate only when it is drawn, so that estimate has the mean [p j * x j]. *)
 Lemma mean_with_estimate n p f (x c : vector) j :
   (j < n)%nat -> (forall a, (a < n)%nat -> p a * (f a - at_arm a (x a) j) <= c a) ->
   dot n p f <= sum n c + p j * x j.
@@ -44,7 +43,7 @@ Qed.
 Theorem by_potential (A : bandit) n T l (potential : feedback -> R) (cost : nat -> R) top :
   (forall seen, distribution n (A seen)) ->
   (forall seen, let t := length seen in (t < T)%nat ->
-     dot n (A seen) (fun a => l t a - (potential ((a, l t a) :: seen) - potential seen)) <= cost t) ->
+   dot n (A seen) (fun a => l t a - (potential ((a, l t a) :: seen) - potential seen)) <= cost t) ->
   (forall seen, length seen = T -> potential seen <= top) ->
   expected_loss A n T l <= sum T cost + top - potential nil.
 Proof.

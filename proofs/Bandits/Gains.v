@@ -53,8 +53,8 @@ Section Gains.
       after i = w seen i * exp (eta * at_arm a x i) + exp 1 * alpha / INR n * sum n (w seen).
     Proof. reflexivity. Qed.
 
-    (** Exploration keeps the exponent at most 1. *)
-    Lemma gain_estimate : 0 <= x /\ p seen a * x = 1 - loss /\ (1 - gamma) * q a * x + eta * x = 1 - loss.
+    Lemma gain_estimate :
+      0 <= x /\ p seen a * x = 1 - loss /\ (1 - gamma) * q a * x + eta * x = 1 - loss.
     Proof.
       pose proof (proj1 (parts seen) a Ha : 0 <= q a).
       assert (E : p seen a = (1 - gamma) * q a + eta) by reflexivity.
@@ -62,6 +62,7 @@ Section Gains.
       repeat split; nra.
     Qed.
 
+    (** Exploration keeps the exponent at most 1. *)
     Let exponent i : eta * at_arm a x i <= 1.
     Proof.
       destruct gain_estimate as (? & _ & ?). pose proof (proj1 (parts seen) a Ha : 0 <= q a).
@@ -95,7 +96,8 @@ Section Gains.
     (** At a shift, the share alone gives the new arm [alpha / n] of the old arm's new weight. *)
     Lemma weight_growth i j :
       (i < n)%nat -> (i <> j -> 0 < alpha) ->
-      ln (w seen i) + eta * at_arm a x i - (if i =? j then 0 else ln (INR n / alpha)) <= ln (after j).
+      ln (w seen i) + eta * at_arm a x i - (if i =? j then 0 else ln (INR n / alpha)) <=
+      ln (after j).
     Proof.
       intros Hi shares. pose proof (gain_weights_pos seen i). pose proof (total_pos seen).
       pose proof (exp_pos (eta * at_arm a x i)).
@@ -232,7 +234,7 @@ Section Comparators.
     assert (0 <= sum T (fun t => l t (e t)))
       by (apply sum_nonneg; intros; apply Hl; auto using (path_expert P)).
     pose proof (least_between n T l Hn Hl). pose proof e_above.
-    assert (0 <= (exp 1 - 2) * gamma) by nra. assert (0 < INR n / gamma) by now apply Rdiv_lt_0_compat.
-    nra.
+    assert (0 <= (exp 1 - 2) * gamma) by nra.
+    assert (0 < INR n / gamma) by now apply Rdiv_lt_0_compat. nra.
   Qed.
 End Comparators.

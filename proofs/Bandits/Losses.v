@@ -15,7 +15,7 @@ Section Losses.
   Lemma softmin_pos eta totals i : 0 < softmin n eta totals i.
   Proof. apply Rdiv_lt_0_compat; auto using exp_pos, sum_pos. Qed.
 
-  (** The estimate [x] is not too high on average, and its second moment is at most [n]. *)
+  (** On average the estimates are not too high, and their second moment is at most [n]. *)
   Lemma losses_trial p eta t j :
     distribution n p -> (forall i, 0 < p i) -> 0 < eta -> (t < T)%nat -> (j < n)%nat ->
     let estimate a := at_arm a (l t a / (p a + bias)) in
@@ -48,7 +48,8 @@ Section Losses.
   Proof.
     pose (j := leader n l T). assert (Hj : (j < n)%nat) by now apply leader_lt.
     pose (totals := estimates n rate bias).
-    pose (potential seen := mix n (uniform n) (rate (length seen - 1)) (totals seen) - totals seen j).
+    pose (potential seen :=
+      mix n (uniform n) (rate (length seen - 1)) (totals seen) - totals seen j).
     assert (H : expected_loss (on_losses n rate bias) n T l <=
       sum T (fun t => l t j + INR n * (bias + / 2 * rate t)) + ln (INR n) / rate (T - 1) -
       potential nil).

@@ -3,8 +3,8 @@
     Written by [python -m boundlab.proving.coq]. Do not edit. *)
 
 Require Import List.
-From Boundlab Require Export Experts.Theorems Tracking.Theorems Gradients.Theorems SolverLemmas
-  Rules.Additive Rules.Multiplicative.
+From Boundlab Require Export Experts.Theorems Tracking.Theorems Gradients.Theorems
+  Bandits.Theorems SolverLemmas Rules.Additive Rules.Multiplicative.
 Import ListNotations.
 
 Definition checked := (
@@ -82,6 +82,12 @@ Definition checked := (
   ogd_proof : GradientStatements.ogd_statement,
   fixed_share_eg_proof : GradientStatements.fixed_share_eg_statement,
   uniform_past_eg_proof : GradientStatements.uniform_past_eg_statement,
+  exp3_proof : BanditStatements.exp3_statement,
+  exp3_tuned_proof : BanditStatements.exp3_tuned_statement,
+  anytime_exp3_proof : BanditStatements.anytime_exp3_statement,
+  exp3_gains_proof : BanditStatements.exp3_gains_statement,
+  exp3_s_proof : BanditStatements.exp3_s_statement,
+  exp3_ix_proof : BanditStatements.exp3_ix_statement,
   abs_above_proof : LemmaStatements.abs_above_statement,
   abs_below_proof : LemmaStatements.abs_below_statement,
   min_left_proof : LemmaStatements.min_left_statement,

@@ -274,3 +274,23 @@ Proof. intros H. apply (H (Scored Absolute) 2%nat 3%nat (1 / 2) (1 / 2) (1 / 2) 
 Lemma uniform_past_eg_domain : satisfiable uniform_past_eg_statement.
 Proof. intros H. apply (H (Scored Absolute) 2%nat 3%nat 1%nat 2%nat (1 / 2) (1 / 2) (1 / 2)
   (fun _ _ => 1 / 2) (fun _ => 1 / 2) 2%nat shifting (fun _ => uniform 2)); witness. Qed.
+
+Lemma exp3_domain : satisfiable exp3_statement.
+Proof. intros H. apply (H 2%nat 3%nat (1 / 2) (fun _ _ => 0)); witness. Qed.
+
+Lemma exp3_tuned_domain : satisfiable exp3_tuned_statement.
+Proof. intros H. apply (H 2%nat 3%nat (sqrt (2 * ln (INR 2) / (INR 2 * INR 3))) (fun _ _ => 0));
+  witness. Qed.
+
+Lemma anytime_exp3_domain : satisfiable anytime_exp3_statement.
+Proof. intros H. apply (H 2%nat 3%nat (fun _ _ => 0)); witness. Qed.
+
+Lemma exp3_gains_domain : satisfiable exp3_gains_statement.
+Proof. intros H. apply (H 2%nat 3%nat (1 / 2) (fun _ _ => 0)); witness. Qed.
+
+Lemma exp3_s_domain : satisfiable exp3_s_statement.
+Proof. intros H. apply (H 2%nat 3%nat 1%nat 2%nat (1 / 2) (1 / 2) (fun _ _ => 0) shifting);
+  witness. Qed.
+
+Lemma exp3_ix_domain : satisfiable exp3_ix_statement.
+Proof. intros H. apply (H 2%nat 3%nat (1 / 2) (fun _ _ => 0)); witness. Qed.

@@ -150,8 +150,8 @@ Definition hedge_small_loss_tuned_statement : Prop :=
 (** Hedge, with a rate that never rises. *)
 Definition hedge_rates_statement : Prop :=
   forall L (n T : nat) (rate : nat -> R) x y,
-  In L [ZeroOne; Absolute; Square; Hellinger] -> game L n T x y ->
-  (forall t, (t < T)%nat -> rate t > 0) ->
+  In L [ZeroOne; Absolute; Square; Hellinger] -> (forall t, (t < T)%nat -> rate t > 0) ->
+  game L n T x y ->
   let l := losses L x y in let loss := draw_loss n T (hedge rate l) l in let best := least n l T in
   let regret := loss - best in let last_rate := rate (T - 1)%nat in let rate_sum := sum T rate in
   let rate_rises := rises_of rate T in

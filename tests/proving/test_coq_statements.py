@@ -33,6 +33,7 @@ from tests.needs import ROOT
 from tests.proving.coq_terms import evaluate
 
 GENERATED = ROOT / "proofs" / "Generated"
+STATED = {name: theorem for name, theorem in THEOREMS.items() if theorem_statement(theorem)}
 
 # Every edge of every domain. The other symbols are totals and statistics.
 GRID = {
@@ -44,7 +45,7 @@ GRID = {
     "beta": (1 / 4, 1 / 2),
     "alpha": (0, 1 / 4, 1),
     "theta": (0, 1 / 3, 1),
-    "gamma": (0, 1, 2),
+    "gamma": (0, 1 / 3, 1, 2),
     "B": (1 / 2, 3),
     "last_rate": (1 / 2,),
     "t1": (1, 2, 6),
@@ -118,7 +119,7 @@ def domain_of(theorem, claim):
     return values | {name: value.floats(values) for name, value in claim.params.items()}
 
 
-@pytest.mark.parametrize("theorem", THEOREMS.values(), ids=THEOREMS)
+@pytest.mark.parametrize("theorem", STATED.values(), ids=STATED)
 def test_coq_leaves_out_exactly_the_points_where_the_bound_is_infinite(theorem):
     for setting in theorem.settings:
         if setting.update != "mix":
@@ -299,6 +300,20 @@ def test_sleeping_experts_are_stated_for_the_theorems_own_rules_and_losses():
         ("static-expert.sleeping", {"against": "interval"}),
         ("fixed-share", {"sleeping": True}),
         ("fixed-share.interval", {"learner": "subset-fixed-share"}),
+        ("hedge", {"feedback": "bandit"}),
+        ("eg", {"feedback": "bandit"}),
+        ("fixed-share", {"feedback": "bandit"}),
+        ("exp3", {"feedback": "full"}),
+        ("exp3", {"learner": "tsallis-inf"}),
+        ("exp3", {"sleeping": True}),
+        ("exp3", {"against": "interval"}),
+        ("exp3", {"against": "mixture"}),
+        ("exp3", {"losses": ("linear", "log")}),
+        ("exp3", {"updates": ("mix", "max")}),
+        ("exp3", {"params": {"eta": "1/t"}}),
+        ("exp3", {"statement": "regret <= sum(l^2)"}),
+        ("exp3", {"statement": "regret <= ln(1/prior)"}),
+        ("exp3", {"statement": "regret <= leader_changes"}),
     ],
 )
 def test_a_theorem_that_cannot_be_stated_in_full_gets_no_statement(name, fields):

@@ -42,7 +42,7 @@ def edit(monkeypatch):
 
 def test_the_record_has_each_theorem_with_a_proof_and_nothing_else():
     assert kernel.RECORD.read_text() == record(WRITTEN), "Run python -m boundlab.proving.coq."
-    assert len(WRITTEN) >= 66
+    assert len(WRITTEN) >= 72
     for name in WRITTEN:
         theorem = THEOREMS[name]
         assert theorem.settings and all(checked(theorem, x) for x in theorem.settings)
@@ -66,6 +66,9 @@ def test_the_record_has_each_theorem_with_a_proof_and_nothing_else():
         ("static-expert.convex", Setting("square", "average", False, range=(0, 2))),
         ("static-expert.convex", Setting("log", "average", True)),
         ("static-expert.sleeping", Setting("absolute", "average", False, sleeping=True)),
+        ("hedge", Setting("linear", "draw", False, feedback="bandit")),
+        ("exp3", Setting("linear", "draw", False)),
+        ("exp3", Setting("linear", "draw", False, range=(0, 2), feedback="bandit")),
     ],
 )
 def test_a_theorem_is_not_checked_outside_its_hypotheses(name, setting):
@@ -108,6 +111,11 @@ def test_an_edited_constant_is_not_proved(edit):
         ("static-expert.convex", {"losses": ("square", "zero-one")}),
         ("static-expert.sleeping", {"losses": ("zero-one", "square")}),
         ("fixed-share.interval", {"assume": ()}),
+        ("exp3", {"statement": "regret <= ln(n)/eta + eta*n*T/3"}),
+        ("exp3", {"learner": "exp3-ix"}),
+        ("exp3", {"range": (-1, 1)}),
+        ("exp3", {"against": "path"}),
+        ("exp3-gains", {"assume": ("gamma > 0",)}),
     ],
 )
 def test_any_edit_to_what_a_theorem_says_loses_its_proof(name, fields):

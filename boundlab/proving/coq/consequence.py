@@ -8,6 +8,7 @@ from boundlab.core.claim import Claim
 from boundlab.core.setting import Setting
 from boundlab.proving.coq import experts
 from boundlab.proving.coq.algebra import NotExportedError
+from boundlab.proving.coq.bandit_claims import BanditClaim
 from boundlab.proving.coq.claims import ClaimScript
 from boundlab.proving.coq.domains import NotModelledError
 from boundlab.proving.coq.expert_claims import ExpertClaim
@@ -43,7 +44,10 @@ def _plans(proof: Proof, theorems: Sequence[Theorem]) -> Iterator[tuple[list[The
     Those that the solver used come first. The scalar prover may do better with another.
     """
     used = [x for x in theorems if x.name in (proof.theorem or "").split(" and ")]
-    singly = any(isinstance(x, CostTheorem | GradientTheorem) for x in used or theorems)
+    singly = any(
+        isinstance(x, CostTheorem | GradientTheorem) or x.feedback == "bandit"
+        for x in used or theorems
+    )
     together = [used] if theorems and len(used) != 1 and not singly else []
     for plan in (*together, *([x] for x in sorted(theorems, key=lambda x: x not in used))):
         yield plan, False
@@ -56,7 +60,9 @@ def _script(
 ) -> ClaimScript:
     """The claim in the model that the theorems speak of, with their bounds in its context."""
     script: ClaimScript
-    if theorems and isinstance(theorems[0], CostTheorem):
+    if setting.bandit:
+        script = BanditClaim(claim, learner, setting, theorems[0])
+    elif theorems and isinstance(theorems[0], CostTheorem):
         script = TrackingClaim(claim, learner, setting)
     elif theorems and isinstance(theorems[0], GradientTheorem):
         script = GradientClaim(claim, learner, setting, theorems[0])

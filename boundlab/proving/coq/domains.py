@@ -3,7 +3,7 @@
 That point is the witness, with which Coq checks that the statement is not vacuous.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -13,7 +13,7 @@ from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
 from boundlab.formulas.symbols import SYMBOLS, of_kind
 from boundlab.formulas.tree import Call, Name, Node, Number
-from boundlab.proving.coq.syntax import argument, listed
+from boundlab.proving.coq.syntax import argument, given, lets, listed, proposition
 
 COUNTS = ("n", "T", "k", "m")
 ENDS = ("t1", "t2")
@@ -94,6 +94,32 @@ class Variable:
     binder: str
     witness: Sequence[str]
     hypotheses: Sequence[str] = ()
+
+
+def conditions(claim: Claim, parameters: Iterable[str]) -> list[Node]:
+    """The domains of the sizes and of these parameters, the claim's assumptions, and its tuning."""
+    assumed = (assumption.tree for assumption in claim.assumptions)
+    return [*ranges(("n", "T", *parameters)), *assumed, *tuning(claim)]
+
+
+def quantified(
+    name: str,
+    variables: Sequence[Variable],
+    meanings: Mapping[str, str],
+    hypotheses: Iterable[str],
+    conclusion: str,
+) -> Statement:
+    """That for all the variables, with the symbols so defined, the hypotheses imply the bound."""
+    *binders, last = (variable.binder for variable in variables)
+    definition = proposition(
+        name,
+        ["forall", *binders, f"{last},"],
+        given(x for variable in variables for x in variable.hypotheses),
+        lets(meanings),
+        given(hypotheses),
+        [conclusion],
+    )
+    return Statement(definition, tuple(x for variable in variables for x in variable.witness))
 
 
 def constructor(choice: str | None) -> str:

@@ -24,7 +24,7 @@ from boundlab.proving.coq.domains import (
     witness,
 )
 from boundlab.proving.coq.sums import EXPERTS_LOSS, Scope
-from boundlab.proving.coq.syntax import given, lets, proposition, rational
+from boundlab.proving.coq.syntax import rational
 
 _WEIGHTS = {
     "follow-the-leader": "follow_the_leader n l",
@@ -76,6 +76,7 @@ _FREE_RATE = Variable(
 PRIOR = Variable("(prior : vector)", ["(uniform 2)"], ["positive_prior n prior"])
 MIXTURE = Variable("(u : vector)", ["(uniform 2)"], ["distribution n u"])
 EXPERT = Variable("(i : nat)", ["O"], ["(i < n)%nat"])
+PATH = Variable("(e : nat -> nat)", ["shifting"], ["path n T k m e"])
 
 
 @dataclass(frozen=True)
@@ -187,22 +188,13 @@ def _statement(theorem: Theorem, setting: Setting) -> Statement:
     claim = theorem.claim(setting)
     words = Vocabulary(theorem.learner, setting, claim)
     _require_a_model(theorem, words)
-    variables = [*_variables(theorem, words)]
-    *binders, last = (variable.binder for variable in variables)
-    hypotheses = (
-        *domains.ranges(("n", "T", *words.parameters)),
-        *(assumption.tree for assumption in claim.assumptions),
-        *domains.tuning(claim),
-    )
-    definition = proposition(
+    return domains.quantified(
         theorem.name,
-        ["forall", *binders, f"{last},"],
-        given(x for variable in sorted(variables, key=_is_rate) for x in variable.hypotheses),
-        lets(words.meanings),
-        given(map(words.term, hypotheses)),
-        [words.term(claim.formula.tree)],
+        [*_variables(theorem, words)],
+        words.meanings,
+        map(words.term, domains.conditions(claim, words.parameters)),
+        words.term(claim.formula.tree),
     )
-    return Statement(definition, tuple(x for variable in variables for x in variable.witness))
 
 
 def _require_a_model(theorem: Theorem, words: Vocabulary) -> None:
@@ -231,7 +223,7 @@ def _variables(theorem: Theorem, words: Vocabulary) -> Iterator[Variable]:
         yield QUANTILE
     if words.has_free_rate:
         yield _FREE_RATE
-    yield _GAME if scored else _bare_losses(setting)
+    yield _GAME if scored else bare_losses(setting)
     if words.has_prior:
         yield PRIOR
     if words.has_mixture:
@@ -240,12 +232,7 @@ def _variables(theorem: Theorem, words: Vocabulary) -> Iterator[Variable]:
         yield EXPERT
 
 
-def _is_rate(variable: Variable) -> bool:
-    """The rates are confined once the game is."""
-    return variable is _FREE_RATE
-
-
-def _bare_losses(setting: Setting) -> Variable:
+def bare_losses(setting: Setting) -> Variable:
     """A table of real losses in the setting's range. An infinite end confines nothing."""
     low, high = setting.ends
     hypotheses = [

@@ -12,9 +12,9 @@ from boundlab.core.setting import UNIT
 from boundlab.formulas.tree import GRADIENT, Name, Node, walk
 from boundlab.proving.coq import domains
 from boundlab.proving.coq.domains import Statement, Variable, constructor, only, require, witness
-from boundlab.proving.coq.experts import EXPERT, MIXTURE, PRIOR, QUANTILE
+from boundlab.proving.coq.experts import EXPERT, MIXTURE, PATH, PRIOR, QUANTILE
 from boundlab.proving.coq.sums import Scope
-from boundlab.proving.coq.syntax import given, lets, listed, proposition, rational
+from boundlab.proving.coq.syntax import listed, rational
 
 LEARNERS = {
     "eg": "exponentiated n prior eta",
@@ -32,9 +32,7 @@ class Rival:
     sequence: str
 
 
-_PATH = Rival(
-    Variable("(e : nat -> nat)", ["shifting"], ["path n T k m e"]), "(fun t => only (e t))"
-)
+_PATH = Rival(PATH, "(fun t => only (e t))")
 _EVEN = "(fun _ => uniform 2)"
 RIVALS = {
     "expert": Rival(EXPERT, "(fun _ => only i)"),
@@ -121,26 +119,18 @@ def statement(theorem: GradientTheorem) -> Statement:
     only(("mix", *theorem.updates), f"the updates of {theorem.name}")
     claim = theorem.claim(theorem.settings[0])
     words = Vocabulary(theorem.learner, claim)
-    variables = [*_variables(theorem, words)]
-    *binders, last = (variable.binder for variable in variables)
-    hypotheses = (
-        *domains.ranges(("n", "T", *words.parameters)),
-        *(assumption.tree for assumption in claim.assumptions),
-        *domains.tuning(claim),
-    )
+    hypotheses = map(words.term, domains.conditions(claim, words.parameters))
     finite = (
         f"({words.term(divisor)} = 0 -> {words.term(count)} = 0)"
         for divisor, count in domains.poles(claim.formula.ordered[1].tree)
     )
-    definition = proposition(
+    return domains.quantified(
         theorem.name,
-        ["forall", *binders, f"{last},"],
-        given(x for variable in variables for x in variable.hypotheses),
-        lets(words.meanings),
-        given([*map(words.term, hypotheses), *finite]),
-        [words.term(claim.formula.tree)],
+        [*_variables(theorem, words)],
+        words.meanings,
+        [*hypotheses, *finite],
+        words.term(claim.formula.tree),
     )
-    return Statement(definition, tuple(x for variable in variables for x in variable.witness))
 
 
 def _variables(theorem: GradientTheorem, words: Vocabulary) -> Iterator[Variable]:

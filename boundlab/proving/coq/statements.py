@@ -5,12 +5,15 @@ from collections.abc import Collection, Iterable
 from boundlab.bounds.catalogue import THEOREMS
 from boundlab.bounds.theorem import CostTheorem, GradientTheorem, Theorem
 from boundlab.formulas import Formula
-from boundlab.proving.coq import experts, gradients, tracking
+from boundlab.proving.coq import bandits, experts, gradients, tracking
 from boundlab.proving.coq.domains import NotModelledError, Statement
 from boundlab.proving.coq.syntax import filled, given, identifier, proposition, term
 from boundlab.proving.lemmas import LEMMAS, Lemma
 
-_PROOFS = ("Experts.Theorems", "Tracking.Theorems", "Gradients.Theorems", "SolverLemmas")
+_PROOFS = (
+    *("Experts.Theorems", "Tracking.Theorems", "Gradients.Theorems", "Bandits.Theorems"),
+    "SolverLemmas",
+)
 # The theorems behind proofs about rules, by their file in proofs/Rules.
 SCHEMAS = {
     "Additive": ("additive", "first_step", "step_with_debt"),
@@ -24,6 +27,8 @@ SCHEMAS = {
 def theorem_statement(theorem: Theorem) -> Statement | None:
     """The theorem in Coq, or None if the models in proofs/ cannot say all that it says."""
     try:
+        if theorem.feedback == "bandit":
+            return bandits.statement(theorem)
         if isinstance(theorem, CostTheorem):
             return tracking.statement(theorem)
         if isinstance(theorem, GradientTheorem):
@@ -74,6 +79,9 @@ def statements(proved: Collection[str]) -> dict[str, str]:
             ("Gradients.Model", "Functions"),
             titled("Gradient"),
         ),
+        "BanditStatements.v": coq_file(
+            "The theorems about the bandits", ("Bandits.Model", "Functions"), titled("Bandit")
+        ),
         "Domains.v": coq_file(
             "No statement is true for want of a game that meets its hypotheses",
             ("Witness",),
@@ -100,6 +108,8 @@ def coq_file(title: str, modules: Iterable[str], blocks: Iterable[str]) -> str:
 
 def _home(theorem: Theorem) -> str:
     """The first word in the name of the file that states it."""
+    if theorem.feedback == "bandit":
+        return "Bandit"
     if isinstance(theorem, GradientTheorem):
         return "Gradient"
     return "Tracking" if isinstance(theorem, CostTheorem) else "Expert"
