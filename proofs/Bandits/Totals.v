@@ -23,7 +23,7 @@ Qed.
 (** Proves that a bandit's probabilities are a distribution, or a fact of the context. *)
 Ltac draws :=
   solve [ assumption | intros; now apply softmin_distribution
-        | intros; apply exploring_distribution; repeat split; assumption || now apply Rge_le ].
+        | intros; apply exploring_distribution; repeat split; auto using Rge_le, Rle_refl ].
 
 Lemma path_between {n T k m e} l :
   path n T k m e -> unit_losses n T l -> 0 <= path_record l T e <= INR T.

@@ -78,7 +78,7 @@ def compile_(request, tmp_path_factory):
         ("exp3", BANDIT, claim("regret <= min(T, ln(n)/eta + eta*n*T)")),
         ("exp3", BANDIT, claim("regret <= 2*ln(n) + n*T/4", eta="1/2")),
         ("anytime-exp3", BANDIT, claim("loss <= best + 3*sqrt(n*T*ln(n))")),
-        ("exp3-gains", BANDIT, claim("regret <= 2*gamma*T + n*ln(n)/gamma", "0 < gamma <= 1")),
+        ("exp3-gains", BANDIT, claim("regret <= 2*gamma*T + n*ln(n)/gamma", "gamma > 0", "gamma <= 1")),
         ("exp3-s", BANDIT, claim("regret <= 2*n*((k + 1)*ln(4*n) + T) + T", **SHARING)),
         ("exp3-s", BANDIT, claim("regret <= 2*n*(ln(4*n) + T) + T", **SHARING)),
     ],
@@ -131,7 +131,7 @@ def test_coq_accepts_what_check_writes_and_refuses_it_once_strengthened(compile_
     assert "loss <= 2 * best" in " ".join(result.stderr.split())
 
 
-@pytest.mark.parametrize("theorem", filter(has_proof, THEOREMS.values()), ids=lambda x: x.name)
+@pytest.mark.parametrize("theorem", [*filter(has_proof, THEOREMS.values())], ids=lambda x: x.name)
 def test_every_theorem_has_a_certificate(theorem, tmp_path):
     setting = settings_of(theorem)[0]
     stated, proof = theorem.claim(setting), Proof(theorem.name, solver=False)
