@@ -297,10 +297,10 @@ Proof. replay. Qed.
 
 Example decaying_past_absolute_draw :
   let L := Absolute in let n := 3%nat in let x := forecasts_x in let y := forecasts_y in
-  let eta := (3 / 4) in let alpha := (1 / 4) in let gamma := (3 / 2) in let r := Draw in
+  let eta := (3 / 4) in let alpha := (1 / 4) in let gamma := (5 / 8) in let r := Draw in
   let u := Mix in
   matches (fun T => value (learner_loss (DecayingPast u alpha gamma) r L n T eta x y))
-  [0.416666667; 0.77909165; 1.328697284].
+  [0.416666667; 0.77909165; 1.328376901].
 Proof. replay. Qed.
 
 Example share_theta_absolute_draw :

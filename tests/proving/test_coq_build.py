@@ -147,3 +147,9 @@ def test_a_model_that_breaks_ties_the_other_way_fails_the_build(copy):
     models = ("Experts/Model.v", "Gradients/Model.v", "Replay/Evaluation.v")
     result = coqc(copy, *models, "Generated/Examples.v")
     assert failing_proof(copy, result) == "majority_vote_zero_one_vote"
+
+
+def test_a_model_whose_exp3_ix_has_no_bias_fails_the_build(copy):
+    edit(copy / "Bandits/Model.v", "(fun _ => eta) (eta / 2)", "(fun _ => eta) 0")
+    result = coqc(copy, "Bandits/Model.v", "Generated/BanditExamples.v")
+    assert failing_proof(copy, result) == "exp3_ix_linear_draw"

@@ -325,9 +325,9 @@ def test_a_theorem_that_the_model_cannot_cover_is_refused():
         tracking.statement(replace(THEOREMS["share-theta"], updates=UPDATES))
 
 
-def test_the_examples_play_every_learner_loss_rule_and_update():
+def test_the_examples_play_every_modelled_learner_loss_rule_and_update():
     for field, choices in (
-        ("learner", LEARNERS),
+        ("learner", LEARNERS.keys() - {"tsallis-inf"}),
         ("loss", LOSSES),
         ("prediction", PREDICTIONS),
         ("update", UPDATES),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from boundlab.formulas.summing import abbreviated, quantity_of
 from boundlab.formulas.symbols import of_kind, reads_of
 from boundlab.learners import LEARNERS
 from boundlab.numerics.arrays import Array
-from boundlab.proving.coq import experts, gradients, tracking
+from boundlab.proving.coq import bandits, experts, gradients, tracking
 from boundlab.proving.coq.domains import constructor
 from boundlab.proving.coq.statements import coq_file
 from boundlab.proving.coq.syntax import filled, identifier, lets, listed, rational
@@ -69,7 +70,7 @@ _MEMBERS = {
     "mixture-path": {"us": "fun t => own_pool (own_path t)"},
     "mixture-pool": {"e": "own_path", "pool": "own_pool"},
 }
-_VALUES = {"eta": "3/4", "beta": "3/8", "alpha": "1/4", "gamma": "3/2", "theta": "3/8", "m": "2"}
+_VALUES = {"eta": "3/4", "beta": "3/8", "alpha": "1/4", "gamma": "5/8", "theta": "3/8", "m": "2"}
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,8 @@ class Example:
 
     @property
     def setting(self) -> Setting:
+        if self.learner in bandits.LEARNERS:
+            return Setting(self.loss, self.prediction, False, feedback="bandit")
         rows, tau = _GAMES[self.game], _QUANTILE if self.loss == "pinball" else None
         binary = LOSSES[self.loss].has_outcomes and {*rows[:, -1]} <= {0, 1}
         ends = _RANGES.get(self.loss, UNIT)
@@ -170,14 +173,24 @@ EXAMPLES = (
         ("best", "drift", _SPREAD),
     ),
     Example("uniform-past-eg", "inside", "entropic", "average", "mix", "mixture-pool", ("best",)),
+    *(Example(name, "forecasts", "linear", "draw") for name in bandits.LEARNERS),
 )
 
 
 def replays() -> dict[str, str]:
-    """The text of Examples.v, by name, with the losses that the Python learners have now."""
-    title = "The models lose what the Python learners lose"
-    blocks = [*inputs(), *map(claim, EXAMPLES)]
-    return {"Examples.v": coq_file(title, ("Replay.Evaluation", "Gradients.Model"), blocks)}
+    """The text of each file of examples, by name, with the Python learners' losses as of now."""
+    return {
+        "Examples.v": coq_file(
+            "The models lose what the Python learners lose",
+            ("Replay.Evaluation", "Gradients.Model"),
+            [*inputs(), *(claim(x) for x in EXAMPLES if not x.setting.bandit)],
+        ),
+        "BanditExamples.v": coq_file(
+            "The bandits' models have the expected losses of the Python learners",
+            ("Generated.Examples", "Bandits.Model"),
+            [claim(x) for x in EXAMPLES if x.setting.bandit],
+        ),
+    }
 
 
 def inputs() -> list[str]:
@@ -226,6 +239,8 @@ def _in_coq(example: Example) -> tuple[dict[str, str], dict[str, str]]:
     else:
         given["l"] = f"{example.game}_x"
     given |= {x: f"{to}%nat" if x == "m" else rational(to) for x, to in example.values.items()}
+    if setting.bandit:
+        return given, bandits.Vocabulary(example.learner, about).meanings
     if example.against:
         given |= {"u": "own_mixture"} if example.against == "mixture" else {"i": f"{_EXPERT}%nat"}
     if example.learner in tracking.LEARNERS and example.loss in CLASSICAL_LOSSES:
@@ -267,6 +282,8 @@ def _in_python(example: Example) -> dict[str, Array]:
     learner, game = LEARNERS[example.learner], example.sequence
     formulas = {name: Formula.of(value) for name, value in example.values.items()}
     parameters = Parameters(formulas, {"n": game.n, "T": game.T}, Scheme.from_table(_SHARES))
+    if example.setting.bandit:
+        return {"loss": _expected_losses(example, parameters)}
     trace = learner.play(example.setting, parameters, game)
     run = PlayedGame(learner, example.setting, parameters, trace, learner.rate)
     candidates, measured = _candidates(example, run), {}
@@ -278,6 +295,19 @@ def _in_python(example: Example) -> dict[str, Array]:
     if "best" in measured and example.against is None:  # the least of all, and not the path's
         measured["best"] = trace.best
     return measured
+
+
+def _expected_losses(example: Example, parameters: Parameters) -> Array:
+    """A bandit's loss on each prefix, averaged over every sequence of draws by its probability."""
+    game = example.sequence
+    arms = np.array([*product(range(game.n), repeat=game.T)]).T
+    trials, runs = np.indices(arms.shape)
+    forced = Sequence(game.advice[trials], arms + 1.0, loss=LINEAR)
+    unused = np.random.default_rng(0)
+    weights = LEARNERS[example.learner].play(example.setting, parameters, forced, unused).weights
+    assert weights is not None
+    chances = weights[trials, runs, arms].prod(axis=0)
+    return np.asarray(game.advice[trials, arms].cumsum(axis=0) @ chances)
 
 
 def _candidates(example: Example, run: PlayedGame) -> Candidates:
