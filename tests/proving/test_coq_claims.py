@@ -78,7 +78,11 @@ def compile_(request, tmp_path_factory):
         ("exp3", BANDIT, claim("regret <= min(T, ln(n)/eta + eta*n*T)")),
         ("exp3", BANDIT, claim("regret <= 2*ln(n) + n*T/4", eta="1/2")),
         ("anytime-exp3", BANDIT, claim("loss <= best + 3*sqrt(n*T*ln(n))")),
-        ("exp3-gains", BANDIT, claim("regret <= 2*gamma*T + n*ln(n)/gamma", "gamma > 0", "gamma <= 1")),
+        (
+            "exp3-gains",
+            BANDIT,
+            claim("regret <= 2*gamma*T + n*ln(n)/gamma", "gamma > 0", "gamma <= 1"),
+        ),
         ("exp3-s", BANDIT, claim("regret <= 2*n*((k + 1)*ln(4*n) + T) + T", **SHARING)),
         ("exp3-s", BANDIT, claim("regret <= 2*n*(ln(4*n) + T) + T", **SHARING)),
     ],
