@@ -75,7 +75,8 @@ def _rates(problem: Problem, values: dict[str, Any]) -> Any:
 def _shortest(space: ParameterSpace, stress: Stress, spec: GameSpec, point: dict[str, Any]) -> Any:
     """For each row of parameters, the first length at which the suspected loss is too much.
 
-    Where the totals alone do not decide the claim, that is twice the regret of exponential weights.
+    Where the totals alone do not decide the claim, that is twice the regret of exponential weights,
+    and n times as much for a bandit.
     """
     problem = space.problem
     values = {**point, "T": _LENGTHS}
@@ -85,7 +86,8 @@ def _shortest(space: ParameterSpace, stress: Stress, spec: GameSpec, point: dict
         if problem.has_claim and problem.setting.is_unit and not problem.statistics:
             breaks = problem.claim.margin.floats(values) < 0
         else:
-            breaks = (values["loss"] - values["best"]) * rates > 2 * np.log(stress.n)
+            nats = 2 * np.log(stress.n) * (stress.n if problem.setting.bandit else 1)
+            breaks = (values["loss"] - values["best"]) * rates > nats
         for constraint in space.constraints:
             breaks = breaks & (
                 constraint.floats(values) | constraint.symbols.isdisjoint(problem.searched)
