@@ -416,3 +416,44 @@ LEARNERS = {
     "ogd": online_gradient_descent,
 }
 LEARNERS |= {f"{name}-eg": LEARNERS[name] for name in ("fixed-share", "uniform-past")}
+
+
+def _normalised(weights):
+    return [weight / sum(weights) for weight in weights]
+
+
+def _exp3(totals, eta):
+    return _normalised([math.exp(-eta * (total - min(totals))) for total in totals])
+
+
+def _tsallis(totals, eta):
+    """By bisection on the x that normalises."""
+    low, high = min(totals) - 2 * math.sqrt(len(totals)) / eta, min(totals) - 2 / eta
+    for _ in range(60):
+        x = (low + high) / 2
+        p = [4 / (eta * (total - x)) ** 2 for total in totals]
+        low, high = (x, high) if sum(p) < 1 else (low, x)
+    return p
+
+
+BANDITS = ("exp3", "anytime-exp3", "exp3-gains", "exp3-s", "exp3-ix", "tsallis-inf")
+
+
+def bandit(name, losses, arms, eta=None, gamma=None, alpha=0):
+    """The probabilities on each trial, as the papers define them, after these draws."""
+    n, rows = len(losses[0]), []
+    totals, weights = [0.0] * n, [1.0] * n
+    for t, (row, arm) in enumerate(zip(losses, arms, strict=True), 1):
+        if name in ("exp3-gains", "exp3-s"):
+            p = [(1 - gamma) * weight + gamma / n for weight in _normalised(weights)]
+            shared = math.e * alpha / n * sum(weights)
+            weights[arm] *= math.exp(gamma * (1 - row[arm]) / p[arm] / n)
+            weights = [weight + shared for weight in weights]
+        else:
+            if name == "tsallis-inf":
+                p = _tsallis(totals, 2 / math.sqrt(t))
+            else:
+                p = _exp3(totals, eta or math.sqrt(math.log(n) / (n * t)))
+            totals[arm] += row[arm] / (p[arm] + (eta / 2 if name == "exp3-ix" else 0))
+        rows.append(p)
+    return rows

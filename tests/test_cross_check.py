@@ -19,8 +19,8 @@ CLAIMS = int(os.environ.get("BOUNDLAB_CLAIMS", "0"))
 SMALL_BUDGET = 10_000
 # The least factors on best and on ln(n) for Weighted Majority at beta = 1/2.
 ON_BEST, ON_LN_N = math.log(2) / math.log(4 / 3), 1 / math.log(4 / 3)
-# The witnesses against the others are replayed in tests/learners/test_gradients.py.
-_LEFT_OUT = ("mixing-past", *literal.DESCENTS)
+# The witnesses against the others are replayed in test_gradients.py and test_bandits.py.
+_LEFT_OUT = ("mixing-past", *literal.DESCENTS, *literal.BANDITS)
 MAIN = [name for name, theorem in THEOREMS.items() if name == theorem.learner not in _LEFT_OUT]
 
 

@@ -182,6 +182,11 @@ class Bandit(BuiltIn):
             for recipe in (self.recipe, *self.variants)
         ]
 
+    def weights(self, setting: Setting, parameters: Parameters, trace: Trace) -> Array:
+        """They depend on the draws, so they are those of the trace."""
+        assert trace.weights is not None
+        return trace.weights
+
     def replay(self, setting: Setting, parameters: Parameters, trace: Trace) -> Trace:
         """A bet confirms its witnesses, and needs only the game in balls."""
         return trace

@@ -106,7 +106,8 @@ class Search:
 
     def _trends(self) -> Iterator[Batch]:
         steps = min(_TREND_SHARE * self.budget, self._schedule.unspent)
-        spare = _LEAPS * self.budget * (self.leaps and self.problem.learner.trusted)
+        leaps = self.leaps and self.problem.learner.trusted and not self._runner.randomised
+        spare = _LEAPS * self.budget * leaps  # a bet could not afford such games
         batches = self._trend.batches(steps, spare)
         return takewhile(lambda _: VIOLATION not in self._runner.reported, batches)
 

@@ -124,7 +124,10 @@ def test_regret_against_an_expert_counts_only_its_rounds():
     assert found.absences == np.isnan(advice).sum() > 0
 
 
-@pytest.mark.parametrize("name", sorted(THEOREMS.keys() - {"mixing-past", "ogd", "eg.portfolio"}))
+FOR_EXPERTS = {name for name, theorem in THEOREMS.items() if theorem.feedback == "full"}
+
+
+@pytest.mark.parametrize("name", sorted(FOR_EXPERTS - {"mixing-past", "ogd", "eg.portfolio"}))
 def test_every_theorem_holds_with_absent_experts(name):
     loss = "zero-one" if THEOREMS[name].losses == ("zero-one",) else "square"
     advice, outcomes = game(T=16, absent=0.3, binary=True)

@@ -63,12 +63,13 @@ def wrong(*rows):
 
 
 # The others are held against the literal learners in tests/judge/test_every_comparator.py,
-# and in tests/learners/test_gradients.py.
+# and in test_gradients.py and test_bandits.py of tests/learners.
 PLAIN = {
     name: theorem
     for name, theorem in THEOREMS.items()
     if not (theorem.claim(theorem.settings[0]).is_personal or theorem.against or theorem.sleeping)
     and not isinstance(theorem, GradientTheorem)
+    and theorem.feedback == "full"
 }
 
 

@@ -14,10 +14,13 @@ from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
 from boundlab.formulas.parameters import Parameters, Scheme
 from boundlab.formulas.summing import abbreviated
-from boundlab.learners import LEARNERS
+from boundlab.learners import LEARNERS as EVERY_LEARNER
 from boundlab.problem.settings import checked_setting
 from boundlab.quantities import QUANTITIES
 from tests import literal
+
+# The bandits draw at random, and have tests of their own.
+LEARNERS = {name: each for name, each in EVERY_LEARNER.items() if each.feedback == "full"}
 
 
 def settings_of(name):

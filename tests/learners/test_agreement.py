@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from boundlab.core.setting import Setting
 from boundlab.core.trace import Scripted, Trials
-from boundlab.learners import LEARNERS
 from boundlab.numerics.arrays import Undecided
 from tests import literal
 from tests.learners.cases import (
+    LEARNERS,
     Case,
     assert_close,
     cases,

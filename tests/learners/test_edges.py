@@ -16,11 +16,10 @@ from boundlab.core.setting import Setting
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
 from boundlab.formulas.parameters import Parameters
-from boundlab.learners import LEARNERS
 from boundlab.learners.tracking.mixing import project
 from boundlab.learners.tracking.tracker import PLAIN
 from tests import literal
-from tests.learners.cases import Case, assert_close, cases, halfway_back, random_game
+from tests.learners.cases import LEARNERS, Case, assert_close, cases, halfway_back, random_game
 
 TRACKERS = [name for name, learner in LEARNERS.items() if "alpha" in learner.parameters]
 ORDINARY = {"eta": 1, "alpha": 0.1, "theta": 0.1, "m": 2}

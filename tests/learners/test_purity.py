@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from boundlab.learners import LEARNERS
-from tests.learners.cases import VALUES, Case, random_game, recent_and_start, settings_of
+from tests.learners.cases import LEARNERS, VALUES, Case, random_game, recent_and_start, settings_of
 
 
 @pytest.mark.parametrize("name", LEARNERS)

@@ -51,7 +51,8 @@ def settings_of(learner):
     for loss, prediction, ends in product(learner.losses_taken, learner.predictions, RANGES):
         tau = Fraction(9, 10) if loss == "pinball" else None
         with suppress(BoundlabError):
-            yield checked_setting(Setting(loss, prediction, False, range=ends, tau=tau), learner)
+            asked = Setting(loss, prediction, False, range=ends, tau=tau, feedback=learner.feedback)
+            yield checked_setting(asked, learner)
 
 
 def played(learner, setting, data, sums=()):
@@ -67,8 +68,10 @@ def played(learner, setting, data, sums=()):
     path = np.array(data.draw(st.lists(st.integers(0, n - 1), min_size=T, max_size=T)))
     point = {"n": n, "T": T, "k": int((np.diff(path) != 0).sum()), "m": len({*path})}
     point |= {name: Fraction(data.draw(st.sampled_from(VALUES[name]))) for name in VALUES}
+    if setting.bandit:
+        point["gamma"] = Fraction(1, 2)
     parameters = Parameters({}, point, data.draw(st.sampled_from(SCHEMES)))
-    trace = learner.run(setting, parameters, game)
+    trace = learner.run(setting, parameters, game, np.random.default_rng(0))
     run = PlayedGame(learner, setting, parameters, trace, learner.rate)
     candidate = Path().follow(run, Partition.along(run.losses, path), np.array([T]))
     quantities = [

@@ -8,8 +8,9 @@ import pytest
 
 import boundlab
 from zoo.bases import BASES
-from zoo.generator import BUDGET, correct, generated
+from zoo.generator import BUDGET, correct, correct_bandit, generated, generated_bandit
 from zoo.kinds import KINDS
+from zoo.searchers import by_boundlab
 
 SEEDS = range(32)
 EDGES = {"eta": (0.001, 100), "beta": (0.001, 0.999), "alpha": (0, 1)}
@@ -93,3 +94,9 @@ def test_the_same_seed_gives_the_same_case(seed):
     first, second = drawn(seed), generated(seed)
     assert (first.case.name, first.params) == (second.case.name, second.params)
     assert np.array_equal(first.advice, second.advice)
+
+
+@pytest.mark.parametrize("seed", range(12, 20))
+def test_a_generated_bandit_is_caught_and_its_correct_twin_is_not(seed):
+    assert by_boundlab(generated_bandit(seed).case.problem(matching=True), 20_000, 0)
+    assert not by_boundlab(correct_bandit(seed).problem(matching=True), 2000, 0)
