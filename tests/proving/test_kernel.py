@@ -42,7 +42,7 @@ def edit(monkeypatch):
 
 def test_the_record_has_each_theorem_with_a_proof_and_nothing_else():
     assert kernel.RECORD.read_text() == record(WRITTEN), "Run python -m boundlab.proving.coq."
-    assert len(WRITTEN) >= 72
+    assert len(WRITTEN) >= 78
     for name in WRITTEN:
         theorem = THEOREMS[name]
         assert theorem.settings and all(checked(theorem, x) for x in theorem.settings)
