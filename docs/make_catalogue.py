@@ -45,7 +45,8 @@ def rule_row(name: str, rule: dict[str, Any]) -> list[str]:
 def page() -> str:
     costs = [t for t in THEOREMS.values() if isinstance(t, CostTheorem)]
     descents = [t for t in THEOREMS.values() if isinstance(t, GradientTheorem)]
-    plain = [t for t in THEOREMS.values() if t not in (*costs, *descents)]
+    bandits = [t for t in THEOREMS.values() if t.feedback == "bandit"]
+    plain = [t for t in THEOREMS.values() if t not in (*costs, *descents, *bandits)]
     rules = [
         *([*key, f"`regret <= cost/eta`, for `eta <= {eta}`"] for key, eta in MIXABLE_ETA.items()),
         *(
@@ -82,6 +83,12 @@ One that names no loss holds for every convex loss, in any range where its slope
 [finite](learners.md#gradients).
 
 {table("theorem | claim | where | source", map(row, descents))}
+
+## Bandits
+
+Each is about the [expected regret](bandits.md), against losses in [0, 1] that are fixed in advance.
+
+{table("theorem | claim | where | source", map(row, bandits))}
 
 ## Rules
 

@@ -1,6 +1,6 @@
 """Faulty learners from a seed, each with a game on which it breaks its theorem's bound.
 
-A faulty bandit has a game on which it plainly is not its algorithm, which is all that `match` claims.
+A faulty bandit has a game on which it plainly is not its algorithm. It may keep its bound.
 Nothing here uses boundlab's search, so fresh seeds measure that search blind.
 """
 

@@ -69,11 +69,15 @@ def theorem_named(name: str | Rule) -> Theorem | Rule:
         raise BoundlabError(f"An audit sets a learner beside its theorem, and {name} has none.")
     if name not in THEOREMS:
         raise unknown("learner or theorem", str(name), [*THEOREMS, *built_in_rules()])
-    if THEOREMS[name].feedback == "bandit":
+    return _auditable(THEOREMS[name])
+
+
+def _auditable(theorem: Theorem) -> Theorem:
+    if theorem.feedback == "bandit":
         raise BoundlabError(
-            f"{name} bounds a bandit's expected regret, which one run over a table cannot audit."
+            f"{theorem.name} bounds a bandit's expected regret, which one run cannot audit."
         )
-    return THEOREMS[name]
+    return theorem
 
 
 def claim_named(name: str | Theorem) -> Theorem | Rule:
@@ -81,7 +85,7 @@ def claim_named(name: str | Theorem) -> Theorem | Rule:
     return (
         theorem_named(name)
         if isinstance(name, str) and name in built_in_rules()
-        else read_theorem(name)
+        else _auditable(read_theorem(name))
     )
 
 

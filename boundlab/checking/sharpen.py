@@ -110,6 +110,7 @@ class _Bracket:
         self.refutation = SearchStats()
         self.upper: Fraction | None = None
         self.proof: ProofRecord | None = None
+        self.sought_a_proof = False
 
     @property
     def survived(self) -> Fraction | None:
@@ -165,9 +166,9 @@ class _Bracket:
             if stats.witness:
                 self._raise_to(value, stats.witness, stats)
         if not stats.witness:
-            if not self.survivors:
-                self._prove()
             self.survivors[value] = stats
+        if self.survivors and self.lower is not None and not self.sought_a_proof:
+            self._prove(self.lower)
 
     def _raise_to(self, value: Fraction | None, finding: Finding, stats: SearchStats) -> None:
         if value is not None and (self.lower is None or value > self.lower):
@@ -177,11 +178,9 @@ class _Bracket:
                 self.lower = Fraction(LARGEST) if witness.fault else value
                 self.refutation = replace(stats, witnesses=(witness,), closest=None, profile={})
 
-    def _prove(self) -> None:
-        claim, lower = self.claim, self.lower
-        if lower is not None and (
-            found := least_proved(claim.problem, claim.claim, claim.constant, float(lower))
-        ):
+    def _prove(self, lower: Fraction) -> None:
+        claim, self.sought_a_proof = self.claim, True
+        if found := least_proved(claim.problem, claim.claim, claim.constant, float(lower)):
             self.upper, self.proof = found
 
     def next_value(self, last: Fraction) -> Fraction | None:

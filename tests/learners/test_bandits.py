@@ -1,5 +1,6 @@
 """The built-in bandits: against their definitions, their theorems, and what may be said of them."""
 
+from contextlib import suppress
 from itertools import product
 
 import numpy as np
@@ -22,8 +23,9 @@ def expected_loss(name, losses):
     """Exactly, as a sum over every sequence of draws."""
     (T, n), total = np.shape(losses), 0
     for arms in product(range(n), repeat=T):
-        p = np.array(literal.bandit(name, losses, arms, **params_of(name)))
-        total += p[range(T), arms].prod() * np.array(losses)[range(T), arms].sum()
+        with suppress(ZeroDivisionError):  # a draw that has no chance
+            p = np.array(literal.bandit(name, losses, arms, **params_of(name)))
+            total += p[range(T), arms].prod() * np.array(losses)[range(T), arms].sum()
     return total
 
 
@@ -67,7 +69,7 @@ def test_no_weight_overflows(name, params):
 @pytest.mark.parametrize("name", [x.name for x in THEOREMS.values() if x.feedback == "bandit"])
 def test_a_theorem_survives_and_one_that_is_only_cited_is_never_proved(name):
     result = boundlab.check(THEOREMS[name].learner, name, budget=4000)
-    assert result.verdict == ("unrefuted" if name in ("exp3-s", "tsallis-inf") else "proved")
+    assert result.verdict == ("unrefuted" if name == "tsallis-inf" else "proved")
 
 
 def test_the_bound_of_hedge_is_refuted_and_replayed(tmp_path):
@@ -102,7 +104,7 @@ def test_what_has_no_meaning_for_a_bandit_is_refused(learner, claim, options, er
         boundlab.check(learner, claim, budget=100, **options)
 
 
-@pytest.mark.parametrize("asked", [{"learners": ["exp3"]}, {"claim": "exp3"}])
+@pytest.mark.parametrize("asked", [{"learners": ["exp3"]}, {"claim": "exp3", "predictions": "b"}])
 def test_an_audit_takes_no_bandit(asked, tmp_path):
     (table := tmp_path / "table.csv").write_text("y,a,b\n0,0.1,0.9\n1,0.3,0.8\n0,0.2,0.4\n")
     with pytest.raises(boundlab.BoundlabError, match="bandit"):

@@ -5,6 +5,7 @@ import math
 import random
 import runpy
 import sys
+import time
 from functools import partial
 from pathlib import Path
 
@@ -144,6 +145,17 @@ def test_a_crash_that_takes_luck_is_replayed_from_its_seed(tmp_path):
 def test_with_no_claim_it_is_checked_for_faults(methods, kind, message):
     fault = check(showing(**methods), params={"n": 2}, budget=100).witness.fault
     assert (fault.kind, fault.trial) == (kind, 1) and message in fault.message
+
+
+class Hangs(PureExp3):
+    def select(self):
+        time.sleep(60 * (max(self.totals) > 0))
+        return super().select()
+
+
+def test_a_hang_is_a_fault():
+    fault = check(Hangs, params={**ETA, "n": 1, "T": 2}, timeout=0.1).witness.fault
+    assert (fault.kind, fault.trial) == ("hang", 2) and "select()" in fault.message
 
 
 def test_it_may_match_a_reference_of_the_users_own():
