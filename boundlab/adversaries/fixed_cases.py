@@ -18,7 +18,7 @@ _COMEBACK_LENGTHS = (
     *(round(50 * 1.4**i) for i in range(20)),
     *(round(40_000 * 1.07**i) for i in range(48)),
 )
-_COMEBACK_COST_CAP = 5000
+_COMEBACK_COST_CAP = 1600
 # Long games use these values for any parameter that is searched. With them the weights move quickly
 # and the bound grows slowly, so a fault shows in fewer trials.
 _LONG_GAME_PARAMS = {"eta": Fraction(1, 2), "beta": Fraction(1, 10), "alpha": Fraction(1, 500)}
@@ -51,9 +51,8 @@ class FixedCase:
     def cost(self) -> float:
         """What the cases are sorted by: their steps, plus a charge for many experts.
 
-        A case that was `planned` for the claim is likelier to find a fault, and has no such charge.
-
-        It is capped for a case with a `goal`, so that a long comeback has its turn while there is
+        A case that was `planned` for the claim is likelier to find a fault, and counts for less.
+        The cost is capped for a case with a `goal`, so that a long game has its turn while there is
         still budget for it.
         """
         cost = self.steps / 4 if self.planned else self.steps + min(4 * self.size["n"], 1000)
@@ -92,7 +91,7 @@ def _for_faulty_code() -> Iterator[FixedCase]:
     widths = (*range(1, 71), 100, 127, 128, 129, 255, 256, 257, 1000, 1024, 1025)
     yield from at("unanimous", classics.unanimous, (1, 1), *((n, 2 + n % 2) for n in widths))
     yield from at("late shift", classics.late_shift, *((2, 40 * 7**i, 1, 2) for i in range(3)))
-    yield from at("live splits", splitting.live_splits, (16, 70), (40, 200), (64, 300), (24, 500))
+    yield from at("live splits", splitting.live_splits, *product((16, 40, 100), (70, 250, 900)))
     yield from _underflows()
     for i in range(4):
         (long,) = at("relay", classics.relay, (2, 80 * 4**i, 12 * 2**i, 2))

@@ -21,6 +21,8 @@ Losses = tuple[float, float]
 _WINS, _SINK, _BEHIND = (0, math.inf), (math.inf, math.inf), (math.inf, 0)
 # With this many experts the usual bounds are nearly tight, and a trial is still one step.
 _MANY = 100
+# Losses on either side of a number that is round in binary and in decimal are both rounded to it.
+_ROUND = 0.75
 # The share of the suspected regret that is counted on, since code may fail only in part.
 _CAUTION = 0.7
 
@@ -84,10 +86,15 @@ def stresses(*, binary: bool) -> Iterator[Stress]:
     yield from (Stress("pauses", _MANY, pause=round(pause)) for pause in _ladder(20, 2.5, 7))
     yield from (Stress("comeback", 2, _BEHIND, nats) for nats in _ladder(10, 3, 2))
     yield from (Stress("sinking", 3, nats=nats) for nats in _ladder(30, 5, 3))
-    for trials in _ladder(160, 4, 5):
+    for trials in _ladder(160, 4, 3):
         yield Stress("sinking", 3, trials=trials)
         if not binary:
             yield from (Stress("sinking", 3, trials=trials, ending=(0, x)) for x in (0.1, 0.01))
     for gap in () if binary else _ladder(0.36, 1 / 2, 12):
         yield Stress("slight lead", 3, ending=(0, gap))
-        yield Stress("slight lead", 3, ending=(0.5 - gap / 2, 0.5 + gap / 2))
+        yield Stress("slight lead", 3, ending=(_ROUND - gap / 2, _ROUND + gap / 2))
+
+
+def marathon(T: int, *, binary: bool) -> Stress:
+    """For whatever only time wears out: the totals grow large, and then the lead is slight."""
+    return Stress("marathon", 3, trials=T // 4, ending=_WINS if binary else (0, 4 / math.sqrt(T)))

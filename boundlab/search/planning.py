@@ -1,5 +1,6 @@
 """Sizing each stress, so that code which fails it would break the claim as soon as possible."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
@@ -8,14 +9,16 @@ import numpy as np
 
 from boundlab.adversaries.fixed_cases import FixedCase
 from boundlab.adversaries.spec import GameSpec
-from boundlab.adversaries.stresses import Stress, stresses
+from boundlab.adversaries.stresses import Stress, marathon, stresses
 from boundlab.problem.space import ParameterSpace
 from boundlab.search.sizes import SLOW_RATE
 
 _LENGTHS = np.unique(np.geomspace(1, 1e6, 240).round())
+# The share of the budget that the longest game takes.
+_MARATHON = 0.2
 
 
-def planned_cases(space: ParameterSpace) -> Iterator[FixedCase]:
+def planned_cases(space: ParameterSpace, budget: int) -> Iterator[FixedCase]:
     """Each parameter in turn takes the usual value at which the game can be shortest."""
     problem = space.problem
     least = {count.name: count.least for count in problem.comparator.counts}
@@ -24,15 +27,22 @@ def planned_cases(space: ParameterSpace) -> Iterator[FixedCase]:
         return
     spec = GameSpec(n=2, T=1, size=1, setting=problem.setting, margin=problem.advice_margin)
     options = {name: sorted({*x, start[name]}) for name, x in space.ladders.items()}
-    for stress in stresses(binary=problem.setting.binary_advice):
+    binary, longest = problem.setting.binary_advice, math.ceil(_MARATHON * budget)
+    long = marathon(longest, binary=binary)
+    for stress in (*stresses(binary=binary), long):
         point = {**start, "n": stress.n}
         for name, values in options.items():
             lengths = _shortest(space, stress, spec, {**point, name: np.c_[[*map(float, values)]]})
             point[name] = values[int(lengths.argmin())]
-        if (T := _shortest(space, stress, spec, point).item()) < np.inf:
+        T, goal = (
+            (longest, long.name)
+            if stress is long
+            else (_shortest(space, stress, spec, point).item(), None)
+        )
+        if np.inf > T:
             params = {name: Fraction(point[name]) for name in options}
             size = {"n": stress.n, "T": int(T), **least}
-            yield FixedCase(stress.name, stress.games, size, params=params, planned=True)
+            yield FixedCase(stress.name, stress.games, size, 1, goal, params, planned=True)
 
 
 def _shortest(space: ParameterSpace, stress: Stress, spec: GameSpec, point: dict[str, Any]) -> Any:

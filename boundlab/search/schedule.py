@@ -38,7 +38,7 @@ _LENGTHS = {
 }
 _ANY_LENGTH, _HINTED_SHARE = (1, MAX_TRIALS), 3
 # The fixed cases have this share of the steps until they are done, and this many to start with.
-_CASES_SHARE, _HEAD_START = 0.7, 150
+_CASES_SHARE, _HEAD_START = 0.8, 100
 _LOCAL_SEARCH_CHANCE = 0.4
 # Games are kept to this number of experts on average, where the assumptions allow.
 _USUAL_WIDTH, _SPARE_CELLS = 16, 10**6
@@ -123,7 +123,7 @@ class Schedule:
         space, problem = self.runner.space, self.runner.problem
         trusted, blends = problem.learner.trusted, problem.comparator.blends
         every = [*fixed_cases(space.ladders, trusted=trusted, blends=blends)]
-        every += () if trusted else planned_cases(space)
+        every += () if trusted else planned_cases(space, self.budget)
         for own in (each for each in self.adversaries if not each.in_unit):  # whatever the budget
             every += (replace(x, in_unit=False) for x in at(own.name, own.propose, (2, 4), (5, 20)))
         return sorted(every, key=lambda case: case.cost)

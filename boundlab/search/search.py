@@ -103,6 +103,7 @@ class Search:
             if schedule.fits(batch):
                 yield batch
         yield from schedule.edges()
+        yield from schedule.batches()  # whatever steps the edges had no use for
 
     def _trends(self) -> Iterator[Batch]:
         steps = min(_TREND_SHARE * self.budget, self._schedule.unspent)

@@ -23,8 +23,9 @@ _START, _LONGEST_JUMP = {"n": 2, "T": 32}, 2
 # followed even if its break keeps moving away, since it may level off only just above 1.
 _RISE, _CLOSE = 1.001, 0.9
 _MOST_LEADS, _HARD_GAMES, _LONGEST_HARD_GAME = 80, 2, 600
-# A game that only scouts a direction takes at most this share of the steps, unless it is short.
-_SCOUTING, _SHORT_GAME = 0.05, 150
+# Scouting for directions takes this share of the steps. Each of its games is short: it has at most
+# the second share, or this many steps.
+_SCOUTING, _SHORT_SHARE, _SHORT_GAME = 0.25, 0.04, 150
 # What a trial of one long game costs beside its experts, in pieces of advice, where the learner has
 # to take the trials one by one. A comparator with counts multiplies the cost of the experts.
 _ONE_BY_ONE, _WITH_COUNTS = 150, 4
@@ -83,8 +84,8 @@ class Trend:
         """
         runner, space = self.schedule.runner, self.schedule.runner.space
         self._last_step, self._spare = runner.steps + steps, spare
-        self._tried_by = runner.steps + steps / 3
-        self._scouting = max(_SCOUTING * steps, _SHORT_GAME)
+        self._scouting = _SCOUTING * steps
+        self._short = max(_SHORT_SHARE * steps, _SHORT_GAME)
         start = {**space.fastest, **space.plainest, **_START}
         starts: list[tuple[Propose, Target]] = [(family, start) for family in FAMILIES]
         for hard in self.schedule.corpus.hardest(_HARD_GAMES, _LONGEST_HARD_GAME):
@@ -96,18 +97,20 @@ class Trend:
             if not self._leads:
                 return
             self._leads.sort(key=self._priority)
-            lead = self._leads.pop(0)
-            yield from self._branch(lead) if lead.ahead is None else self._follow(lead)
+            lead, before = self._leads.pop(0), runner.steps
+            if lead.ahead is not None:
+                yield from self._follow(lead)
+            elif self._scouting > 0:
+                yield from self._branch(lead)
+                self._scouting -= runner.steps - before
 
     def _priority(self, lead: _Lead) -> tuple[int, float]:
-        """The cheapest break comes first, and then the hardest game.
+        """Every family is tried first, then the cheapest break, then the hardest game.
 
-        Before either, each family is tried, unless that takes a third of the steps. Its games count
-        for half as much each time that it has branched.
+        A family's games count for half as much each time that it has branched.
         """
         if lead.ahead is None:
-            untried = not lead.direction and self.schedule.runner.steps < self._tried_by
-            return 0 if untried else 2, -lead.last.pressure / 2 ** self._branched[lead.family]
+            return 2 * bool(lead.direction), -lead.last.pressure / 2 ** self._branched[lead.family]
         sizes = growth.moved(self._problem, lead.last.point, lead.direction, lead.ahead)
         return 1, sizes["T"] * (1 if self._problem.allows_crowds else 100 + sizes["n"])
 
@@ -165,14 +168,14 @@ class Trend:
             return None
         left = self._last_step - runner.steps
         spare = self._spare * promising
-        most = max(left, spare) if promising else min(left, self._scouting)
+        most = max(left, spare) if promising else min(left, self._short)
         rounded = {name: _rounded(value) for name, value in target.items()}
+        if (key := (family, *sorted(rounded.items()))) in self._played:
+            return self._played[key]
         if (batch := self.schedule.member_of(family, rounded, most)) is None:
             return None
-        if (key := (family, *batch.point.values())) in self._played:
-            return self._played[key]
         self._tested = None
-        if batch.games.steps * runner.samples <= (min(left, self._scouting) if spare else left):
+        if batch.games.steps * runner.samples <= (min(left, self._short) if spare else left):
             yield batch
         elif (cost := self._cost(batch)) <= spare:
             self._spare -= cost
