@@ -11,6 +11,8 @@ from boundlab.advice import option
 from boundlab.auditing import baselines
 from boundlab.auditing.logged import log_problem, logged_row, unless_excused
 from boundlab.auditing.record import Audit
+from boundlab.auditing.references import references
+from boundlab.auditing.rounds import Rounds
 from boundlab.auditing.scaled_data import ScaledData
 from boundlab.auditing.tables.layout import Layout, Table
 from boundlab.auditing.tables.read import read_forecasts
@@ -74,18 +76,20 @@ def run_audit(source: Any, layout: Layout, question: AuditQuestion) -> Audit:
     layout, question = _settle_cells(layout, question)
     values = question.params.keys() - question.renamed.keys()
     params = {question.name_of(name): question.params[name] for name in sorted(values)}
-    theorems = [*map(baselines.theorem_named, dict.fromkeys(question.learners))]
+    named = [*map(baselines.theorem_named, dict.fromkeys(question.learners))]
     judging = question.claim is not None
-    _require_slopes(question, theorems)
-    loss = question.loss or _default_loss(layout, question, params, theorems)
+    _require_slopes(question, named)
+    loss = question.loss or _default_loss(layout, question, params, named)
+    theorems: Sequence[baselines.Bounded] = [baselines.on_gradients(x, loss, params) for x in named]
     function = loss_named(loss, quantile_of(params.get("tau")) if loss == "pinball" else None)
     table = read_forecasts(source, layout)
     units = units_for(table, loss, question.range, judging, question.gains)
-    log, taken = _log(layout, replace(question, loss=loss, range=units.ends), params, theorems)
+    scored = replace(question, loss=loss, range=units.ends)
+    log, taken = _log(layout, scored, params, theorems, loss)
     game, notes = units.game(table), [*table.notes]
     if not theorems and not judging:
-        names, left_out = baselines.usual_learners(loss, game.T)
-        theorems, notes = [*map(baselines.theorem_named, names)], notes + left_out
+        theorems, left_out = baselines.usual_learners(loss, game.T)
+        notes += left_out
     shares = [baselines.share_of(params, baselines.read_by(theorem, loss)) for theorem in theorems]
     for name in sorted(params.keys() - taken.union(*shares)):
         listed = ", ".join(theorem.name for theorem in theorems)
@@ -94,7 +98,7 @@ def run_audit(source: Any, layout: Layout, question: AuditQuestion) -> Audit:
         baselines.baseline(theorem, share, loss, game.n, game.T, units.ends)
         for theorem, share in zip(theorems, shares, strict=True)
     ]
-    data = ScaledData(game.scored_by(function), table.experts, units)
+    data = ScaledData(game.scored_by(function), table.experts, units, Rounds.of(table))
     own = [logged_row(log, data, table, judging)] if log else []
     if log and own[0].verdict == "refuted":
         may_widen, cited = question.allowance is None, not question.is_typed
@@ -113,7 +117,9 @@ def run_audit(source: Any, layout: Layout, question: AuditQuestion) -> Audit:
         skipped=table.skipped,
         absences=int(np.isnan(game.advice).sum()),
         experts=data.experts(),
+        references=references(data),
         notes=notes,
+        rounds=data.rounds,
     )
 
 
@@ -172,8 +178,9 @@ def _default_loss(
 ) -> str:
     """That of the theorem that judges the log, or else one that suits the learners."""
     cited = question.claim is not None and not question.is_typed
-    log = _log(layout, replace(question, range=None), params, theorems)[0] if cited else None
-    loss = log.setting.loss if log else _usual_loss(theorems)
+    loss = _usual_loss(theorems)
+    log = _log(layout, replace(question, range=None), params, theorems, loss)[0] if cited else None
+    loss = log.setting.loss if log else loss
     if loss == "portfolio":
         raise BoundlabError(f"That theorem is for price relatives: give {option('loss', loss)}.")
     return "absolute" if loss == LINEAR.name else loss
@@ -190,13 +197,13 @@ def _log(
     layout: Layout,
     question: AuditQuestion,
     params: Mapping[str, Any],
-    theorems: Sequence[Theorem | Rule],
+    theorems: Sequence[baselines.Bounded],
+    loss: str,
 ) -> tuple[Problem | None, set[str]]:
     """The problem for the logged predictions, and which of `params` it reads."""
     if layout.logged is None:
         return None, set()
-    own, loss = {}, question.loss or _usual_loss(theorems)
-    claim = question.claim
+    own, claim = {}, question.claim
     if claim is not None:
         letters = {name: own_name for name in params if (own_name := constant_name(name))}
         constants = {
@@ -285,7 +292,8 @@ def audit(given: Given) -> Audit:
         claim: An inequality or a theorem's name, to judge the `predictions` by.
 
     Returns:
-        Each learner's loss, regret and bound. With a `claim`, it has a `verdict` too.
+        Each learner's loss, regret, bound, predictions and weights.
+        With a `claim`, it has a `verdict` too.
 
     Raises:
         BoundlabError: If the table cannot be read, or has more than one reading.

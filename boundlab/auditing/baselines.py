@@ -15,13 +15,19 @@ from boundlab.formulas import Formula
 from boundlab.formulas.parameters import check_domain
 from boundlab.formulas.symbols import SYMBOLS
 from boundlab.learners import LEARNERS, model_named
+from boundlab.learners.rules import gradient_trick
 from boundlab.learners.rules.files import built_in_rules, names_rules
+from boundlab.learners.rules.gradient_trick import ML_POLY, OnGradients
 from boundlab.learners.rules.rule import Rule
 from boundlab.problem.bindings import read_theorem
 from boundlab.problem.build import build_problems
 from boundlab.problem.definedness import require_parameters
 from boundlab.problem.problem import Problem
 from boundlab.problem.question import Question
+from boundlab.problem.settings import quantile_of
+
+# A learner, by way of what gives its bound.
+Bounded = Theorem | Rule | OnGradients
 
 # The cheap ones come first, and a long table gets only those.
 _USUAL = {
@@ -46,15 +52,23 @@ class Baseline:
     point: dict[str, int]
 
 
-def usual_learners(loss: str, T: int) -> tuple[Sequence[str], list[str]]:
-    """Their names, and a note if some are left out."""
-    names = _USUAL.get(loss, _MIXABLE)
-    if T <= _LONG or len(names) <= _CHEAP:
-        return names, []
-    left = ", ".join(names[_CHEAP:])
-    return names[:_CHEAP], [
+def usual_learners(loss: str, T: int) -> tuple[Sequence[Bounded], list[str]]:
+    """The default learners, and a note if some are left out."""
+    usual: list[Bounded] = [*map(theorem_named, _USUAL.get(loss, _MIXABLE))]
+    usual += [ML_POLY] * (loss in gradient_trick.LOSSES)
+    if T <= _LONG:
+        return usual, []
+    left = ", ".join(each.name for each in usual[_CHEAP:])
+    return usual[:_CHEAP], [
         f"Above {_LONG:,} rounds, these run only with {option('learners')}: {left}."
     ]
+
+
+def on_gradients(named: Theorem | Rule, loss: str, params: Mapping[str, Any]) -> Bounded:
+    """The built-in ml-poly is played on gradients where it can be, unless it is told to draw."""
+    is_it = isinstance(named, Rule) and named.table == built_in_rules()[ML_POLY.name]
+    can = loss in gradient_trick.LOSSES and params.get("prediction") != "draw"
+    return ML_POLY if is_it and can and named.name == ML_POLY.name else named
 
 
 def theorem_named(name: str | Rule) -> Theorem | Rule:
@@ -89,8 +103,10 @@ def share_of(params: Mapping[str, Any], reads: set[str]) -> dict[str, Any]:
     return share_of(params, reads | more) if more else shared
 
 
-def read_by(theorem: Theorem | Rule, loss: str) -> set[str]:
+def read_by(theorem: Bounded, loss: str) -> set[str]:
     """What a user can set in a learner and its theorem."""
+    if isinstance(theorem, OnGradients):
+        return {"tau"} if loss == "pinball" else set()
     if isinstance(theorem, Rule):
         rule = theorem.definition
         options = {"prediction": True, "k": rule.against == "path", "tau": loss == "pinball"}
@@ -112,7 +128,7 @@ def read_by(theorem: Theorem | Rule, loss: str) -> set[str]:
 
 
 def baseline(
-    theorem: Theorem | Rule,
+    theorem: Bounded,
     params: Mapping[str, Any],
     loss: str,
     n: int,
@@ -120,6 +136,13 @@ def baseline(
     ends: tuple[float, float],
 ) -> Baseline:
     """What `params` leaves open is tuned to the table's size and range alone."""
+    if isinstance(theorem, OnGradients):
+        tau = quantile_of(params.get("tau")) if loss == "pinball" else None
+        widest = {"S": gradient_trick.widest_spread(loss, ends, tau)}
+        question = Question(params={**params, **widest}, loss=loss, range=ends)
+        return Baseline(
+            replace(*build_problems(theorem, question), defaults=widest), {"n": n, "T": T}
+        )
     must_draw = loss == "linear"
     learner = theorem.given(params) if isinstance(theorem, Rule) else LEARNERS[theorem.learner]
     point = {"n": n, "T": T, **counts_for(params, n, T)}

@@ -1,8 +1,11 @@
 """The record of an audit: plain data, which every output reads."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 from boundlab._repr import shown_by
+from boundlab.auditing.rounds import Rounds
+from boundlab.numerics.arrays import Array
 from boundlab.results.result import ParameterRecord, Result, Verdict, exit_code
 
 
@@ -40,6 +43,26 @@ class Moment:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Segment:
+    """A stretch of rounds on which the best partition follows one expert.
+
+    Attributes:
+        T: Its first round, from 1.
+        label: That round's date or name in the table, if it has one.
+        expert: The expert's name.
+
+    Example:
+        >>> table = {"ann": [1, 1, 0, 0], "bob": [0, 0, 1, 1], "rain": [1, 1, 1, 1]}
+        >>> boundlab.audit(table, outcome="rain", learners="fixed-share").results[0].segments[1]
+        Segment(T=3, label=None, expert='bob')
+    """
+
+    T: int
+    label: str | None
+    expert: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class AuditRow:
     """How a learner, or the logged predictions, did over the whole table, in the data's own units.
 
@@ -55,6 +78,12 @@ class AuditRow:
         update: The rule by which a tracker mixes in its past weights.
         params: Each parameter's "status" and "value", as in `Result.params`.
         loss: The learner's total loss.
+        mean_loss: Its mean loss over all the rounds. Under square loss, the RMSE is its root.
+        predictions: Its prediction for each round that was played, in the table's own order. With
+            no outcome, that is its loss, gain or price relative.
+        weights: A row of its weights on the experts for each of those rounds. A log has none.
+        basis: What the bound rests on, if that is neither a theorem nor a rule's own claim.
+        segments: Where the best partition shifts, and to which expert.
         best: The loss of the best expert or, where `k` is given, of the best partition found.
         regret: `loss` less `best`.
         bound: What the claim allows the regret to be.
@@ -69,7 +98,8 @@ class AuditRow:
             `regret` are then for those rounds.
         optimal: Whether that partition is known to be the best.
         against: The regret against each expert, over the rounds where it is present.
-        curve: T, regret and bound along the way. "static" is the regret to the best single expert.
+        curve: T, regret and bound along the way. "static" is the regret to the best single expert,
+            and "average" that to the plain average.
         counts: The numbers of shifts and experts that were asked for.
         exactly: Whether the partition had to meet those `counts` exactly.
         reason: Why there is no bound, or why the verdict is inconclusive.
@@ -97,6 +127,7 @@ class AuditRow:
     update: str
     params: dict[str, ParameterRecord]
     loss: float
+    mean_loss: float
     best: float
     regret: float | None
     bound: float | None
@@ -107,6 +138,10 @@ class AuditRow:
     optimal: bool
     against: dict[str, float]
     curve: dict[str, list[float]] = field(repr=False)
+    predictions: Array = field(repr=False, compare=False)
+    weights: Array | None = field(default=None, repr=False, compare=False)
+    basis: str | None = None
+    segments: list[Segment] = field(default_factory=list, repr=False)
     counts: dict[str, int] = field(default_factory=dict)
     gain: float | None = None
     best_gain: float | None = None
@@ -121,6 +156,11 @@ class AuditRow:
     witness: Moment | None = None
     sides: dict[str, list[float]] | None = field(default=None, repr=False)
     check: Result | None = field(default=None, repr=False)
+
+    @property
+    def label(self) -> str:
+        """Its name in the output: its theorem, its learner, or the column that was logged."""
+        return self.theorem or self.learner if self.builtin else f"{self.learner} (logged)"
 
     def with_check(self, check: Result) -> "AuditRow":
         return replace(
@@ -151,6 +191,28 @@ class Expert:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Reference:
+    """The plain average, the best expert or the best mixture. The first fills the others' gaps.
+
+    Attributes:
+        name: Which of these it is.
+        mean_loss: Its mean loss over all the rounds.
+        expert: The best expert's name.
+        mixture: Each expert's weight in the best mixture.
+
+    Example:
+        >>> table = {"ann": [1, 0, 1], "bob": [0, 1, 0], "rain": [1, 0, 1]}
+        >>> boundlab.audit(table, outcome="rain").references[0]
+        Reference(name='plain average', mean_loss=0.25, expert=None, mixture=None)
+    """
+
+    name: str
+    mean_loss: float
+    expert: str | None = None
+    mixture: dict[str, float] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Audit:
     """What `boundlab.audit` found. With a claim, `judged` is its row and `verdict` its verdict.
 
@@ -168,7 +230,9 @@ class Audit:
         skipped: How many rounds were left out, for each reason.
         absences: How many forecasts are missing from the rounds that were played.
         experts: Each expert's name and total loss.
+        references: The plain average, the best expert and, where it is sought, the best mixture.
         notes: Remarks on how the table was read.
+        rounds: The table's own labels and order of the rounds, which `predictions` has as its index.
 
     Example:
         >>> table = {"ann": [1, 0, 1], "ours": [1, 1, 0], "rain": [1, 0, 1]}
@@ -190,7 +254,16 @@ class Audit:
     skipped: dict[str, int]
     absences: int
     experts: list[Expert]
+    references: list[Reference]
     notes: list[str]
+    rounds: Rounds = field(compare=False)
+
+    @property
+    def predictions(self) -> Any:
+        """A data frame with a column for each result, and the table's own labels and order."""
+        import pandas as pd
+
+        return pd.DataFrame({x.label: x.predictions for x in self.results}, self.rounds.index())
 
     @property
     def judged(self) -> AuditRow | None:
@@ -207,3 +280,8 @@ class Audit:
 
     __repr__ = shown_by("auditing.text", "describe")
     _repr_html_ = shown_by("auditing.report", "audit_html")
+
+
+def summary_of(record: Audit | AuditRow) -> dict[str, Any]:
+    """The fields that JSON has, which leaves out those with an entry for every round."""
+    return {each.name: getattr(record, each.name) for each in fields(record) if each.compare}

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from boundlab.auditing.baselines import Baseline
-from boundlab.auditing.record import AuditRow, Expert
+from boundlab.auditing.record import AuditRow, Expert, Segment
+from boundlab.auditing.rounds import Rounds
 from boundlab.auditing.units import Units
 from boundlab.comparators import Partition, best_partition
 from boundlab.core.comparator import Member
@@ -16,6 +18,7 @@ from boundlab.core.sequence import Sequence, checked_sequence
 from boundlab.core.trace import Trace
 from boundlab.judge.evaluate import values_along
 from boundlab.learners.builtin import BuiltIn
+from boundlab.learners.rules import gradient_trick
 from boundlab.numerics.arrays import Array
 from boundlab.problem.problem import Problem
 from boundlab.results.recording import blank_result
@@ -45,10 +48,24 @@ class ScaledData:
     game: Sequence
     names: list[str]
     units: Units
+    rounds: Rounds
 
     @property
     def loss(self) -> str:
         return self.game.loss.name
+
+    @cached_property
+    def average(self) -> Array:
+        """The plain average of the experts that are present."""
+        return np.asarray(np.nanmean(self.game.advice, axis=1))
+
+    @cached_property
+    def average_losses(self) -> Array:
+        return self.game.loss.of(self.game.outcomes, self.average)
+
+    def mean(self, loss: float) -> float:
+        """The mean loss in the data's units, from a total over all the rounds."""
+        return self.units.total(loss, self.game.T) / self.game.T
 
     def experts(self) -> list[Expert]:
         present = ~np.isnan(self.game.advice)
@@ -71,7 +88,8 @@ class ScaledData:
         game = checked_sequence(
             self.game.advice, self.game.outcomes, problem.setting, absences=True
         )
-        trace = problem.learner.run(problem.setting, problem.parameters(point), game)
+        parameters = problem.parameters(point)
+        trace = problem.learner.run(problem.setting, parameters, game, watch=range(game.n))
         counts = {name: point[name] for name in "km" if name in point}
         exactly = bool(problem.tuned_to & {"k", "m"})
         partition: Member
@@ -103,8 +121,9 @@ class ScaledData:
             regret = np.where(values["best"] < np.inf, values["loss"] - values["best"], np.nan)
             regret = _without_dust(regret, values["loss"], values["T"])
             static = _without_dust(trace.regret, values["loss"], values["T"])
+            average = (trace.losses - self.average_losses).cumsum()
             bound, reason = _regret_bound(problem, point, values)
-        curves = {"regret": regret, "bound": bound, "static": static}
+        curves = {"regret": regret, "bound": bound, "static": static, "average": average}
         last_regret, last_bound = (
             None if np.isnan(series[-1]) else float(scale * series[-1])
             for series in (regret, bound)
@@ -119,6 +138,7 @@ class ScaledData:
         interval = [int(values[end][-1]) for end in ("t1", "t2")] if "t1" in values else None
         rounds = self._rounds(interval, single if problem.setting.sleeping else None)
         loss, best = values["loss" if regret[-1] else "best"][-1], values["best"][-1]
+        logs = trace.log_weights
         return AuditRow(
             learner=asked.learner,
             builtin=asked.builtin,
@@ -129,6 +149,11 @@ class ScaledData:
             update=asked.update,
             params=asked.params,
             loss=self.units.total(loss, rounds),
+            mean_loss=self.mean(trace.losses.sum()),
+            predictions=self.rounds.as_listed(self.units.outward(trace.predictions)),
+            weights=None if logs is None else self.rounds.as_listed(np.exp(logs)),
+            basis=gradient_trick.BASIS if problem.learner is gradient_trick.ML_POLY else None,
+            segments=self._segments(counted.path) if counted and counted.shifts else [],
             best=self.units.total(best, rounds),
             gain=self.units.gain(loss, rounds),
             best_gain=self.units.gain(best, rounds),
@@ -145,6 +170,13 @@ class ScaledData:
             curve=thinned({"T": values["T"]} | {name: scale * v for name, v in curves.items()}),
             reason=reason,
         )
+
+    def _segments(self, path: Array) -> list[Segment]:
+        starts = np.flatnonzero(np.diff(path, prepend=-1)) + 1
+        return [
+            Segment(T=T, label=self.rounds.label(T), expert=self.names[path[T - 1]])
+            for T in starts.tolist()
+        ]
 
     def _rounds(self, interval: list[int] | None, sleeper: Partition | None) -> int:
         """How many rounds the totals run over."""

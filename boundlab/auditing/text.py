@@ -2,13 +2,16 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from boundlab.advice import option
-from boundlab.auditing.record import Audit, AuditRow, Expert, Moment
+from boundlab.auditing import digits
+from boundlab.auditing.record import Audit, AuditRow, Moment
+from boundlab.auditing.scores import blend, conclusion, score, score_name, score_table
 from boundlab.auditing.tables.names import listing
 from boundlab.bounds.catalogue import CATALOGUE
+from boundlab.comparators import comparator_for
 from boundlab.formulas import Formula
 from boundlab.reporting.documents import plain
 from boundlab.reporting.documents.document import (
@@ -27,8 +30,18 @@ from boundlab.reporting.terminal import printable
 from boundlab.reporting.wording import count, left_and_right, number
 from boundlab.results.result import Result
 
-_NO_VALUE = "-"
 _MOST_EXPERTS = 10
+_PREDICTIONS = {
+    "vovk": "Vovk's prediction",
+    "average": "the weighted average",
+    "draw": "an expert drawn at random",
+    "vote": "the weighted vote",
+}
+_ASSETS = {
+    "expert": "single assets",
+    "interval": "single assets, on every interval",
+    "mixture": "every constant-rebalanced portfolio",
+}
 
 
 def describe(audit: Audit) -> str:
@@ -36,10 +49,16 @@ def describe(audit: Audit) -> str:
     blocks: list[Block] = []
     if judged := audit.judged:
         headline = f"{judged.verdict}: {judged.learner}, {judged.theorem or judged.claim}"
+        headline += f", against {_judged_against(judged)}" * (audit.loss == "portfolio")
         blocks.append(Section(headline, [Items(list(how_known(audit, judged)))]))
-    blocks += [Section(f"Audit of {audit.source}", data_blocks(audit)), regret_table(audit)]
     blocks += [
-        Section(f"{label(result)}: {result.claim}", [claim_facts(result, cite=False)])
+        Section(f"Audit of {audit.source}", [Items(conclusion(audit))]),
+        score_table(audit),
+        Section("The data", data_blocks(audit)),
+        regret_table(audit),
+    ]
+    blocks += [
+        Section(f"{result.label}: {result.claim}", [claim_facts(result, cite=False)])
         for result in audit.results
         if result.claim
     ]
@@ -107,22 +126,15 @@ def _notes(audit: Audit) -> Iterator[str]:
         yield f"Infinite loss, from a forecast of exactly 0 or 1 that was wrong: {listing(sure)}."
 
 
-def label(result: AuditRow) -> str:
-    """A row's name: its theorem, or the column of logged predictions."""
-    return result.theorem or result.learner if result.builtin else f"{result.learner} (logged)"
-
-
 def _comparator(result: AuditRow) -> str:
     """The best expert's name, its interval, the size of the best partition, or the mixture."""
     if result.mixture:
-        used = sorted(((x, name) for name, x in result.mixture.items() if x >= 0.005), reverse=True)
-        return " + ".join(
-            [*(f"{x:.2f} {name}" for x, name in used[:3]), *["..."] * (len(used) > 3)]
-        )
+        short = blend(result.mixture, 32)
+        return "the best mixture" if short.endswith("...") and result.builtin else short
     if result.interval and result.best_expert is not None:
         return "{}, rounds {} to {}".format(result.best_expert, *result.interval)
     if result.best_expert is not None or not result.k:
-        return result.best_expert or _NO_VALUE
+        return result.best_expert or digits.NO_VALUE
     partition = f"{count(result.k, 'shift')}, {result.m} experts"
     return partition if result.optimal else f"{partition} (best found)"
 
@@ -137,6 +149,9 @@ def claim_facts(result: AuditRow, *, cite: bool) -> Facts:
         [
             ("Parameters", joined(list(_parameters(result)))),
             ("Against", _partitions(result)),
+            ("Mixture", blend(result.mixture, 200) if result.mixture else ""),
+            ("Shifts", _segments(result)),
+            ("Rests on", result.basis or ""),
             ("Assuming", joined([Typeset(text, mathematics) for text in result.assumptions])),
             ("Source", CATALOGUE[result.theorem].source if cite and result.theorem else ""),
             ("No bound", "" if result.verdict else result.reason or ""),
@@ -144,12 +159,22 @@ def claim_facts(result: AuditRow, *, cite: bool) -> Facts:
     )
 
 
+def _segments(result: AuditRow) -> str:
+    """The best partition's experts, each with the date from which it is followed."""
+    parts = [
+        f"{x.expert} from {x.label or f'round {x.T:,}'}" for x in result.segments[:_MOST_EXPERTS]
+    ]
+    more = len(result.segments) - len(parts)
+    return "; ".join(parts) + f"; and {more:,} more" * bool(more)
+
+
 def _parameters(result: AuditRow) -> Iterator[Text]:
     rules = {"prediction": result.prediction, "update": result.update}
     values = [(name, entry["value"]) for name, entry in result.params.items()]
     chosen = {name: value for name, value in (*values, *rules.items()) if value and value != "mix"}
     for name, value in chosen.items():
-        yield f"{name} {value}" if name in rules else Typeset(f"{name} = {value}", _equation)
+        words = _PREDICTIONS.get(str(value), f"the {value} update")
+        yield words if name in rules else Typeset(f"{name} = {value}", _equation)
 
 
 def _equation(text: str) -> Text:
@@ -170,75 +195,44 @@ def _partitions(result: AuditRow) -> str:
 
 def regret_table(audit: Audit) -> Table:
     """Each learner's total loss and regret, beside its bound."""
-    rows: list[list[Text]] = [
-        [
-            label(result),
-            _number(result.gain if audit.gains else result.loss),
-            _comparator(result),
-            _number(result.best_gain if audit.gains else result.best),
-            *map(_number, (result.regret, result.bound)),
-            Typeset(_NO_VALUE if result.ratio is None else f"{result.ratio:.3f}", _typeset_number),
-        ]
-        for result in audit.results
+    results, total = audit.results, measure(audit)
+    ratios = (digits.NO_VALUE if x.ratio is None else f"{x.ratio:z.3f}" for x in results)
+    columns: list[Iterable[Text]] = [
+        [x.label for x in results],
+        _figures([x.gain if audit.gains else x.loss for x in results], apart=True),
+        map(_comparator, results),
+        _figures([x.best_gain if audit.gains else x.best for x in results], apart=True),
+        _figures([x.regret for x in results]),
+        _figures([x.bound for x in results]),
+        map(digits.typeset, ratios),
     ]
-    header = [
-        "learner",
-        measure(audit),
-        "comparator",
-        f"its {measure(audit)}",
-        "regret",
-        "bound",
-        "ratio",
-    ]
-    return Table(name="regret", header=header, rows=rows, align="lrlrrrr")
+    header = ["learner", total, "comparator", f"its {total}", "regret", "bound", "ratio"]
+    caption = f"Total {measures(audit)}. The ratio is regret over bound."
+    rows = [*zip(*columns, strict=True)]
+    return Table(name="regret", caption=caption, header=header, rows=rows, align="lrlrrrr")
 
 
 def expert_table(audit: Audit, most: int) -> Table:
     """The regret against up to `most` experts, ranked by rounds present and then by loss."""
     ranked = sorted(audit.experts, key=lambda expert: (-expert.present, expert.loss))[:most]
-    rows: list[list[Text]] = [
-        [
-            expert.name,
-            f"{expert.present:,}",
-            _number(_mean(expert)),
-            *(_number(result.against[expert.name]) for result in audit.results),
-        ]
-        for expert in ranked
+    scores = [score(audit, x.loss / x.present) if x.present else None for x in ranked]
+    columns: list[Iterable[Text]] = [
+        [x.name for x in ranked],
+        [f"{x.present:,}" for x in ranked],
+        _figures(scores, apart=True),
+        *(_figures([result.against[x.name] for x in ranked]) for result in audit.results),
     ]
-    header = ["expert", "rounds", f"mean {measure(audit)}", *map(label, audit.results)]
+    header = ["expert", "rounds", score_name(audit), *(x.label for x in audit.results)]
     caption = "Each learner's regret against each expert, over the rounds where it is present."
     if audit.n > most:
         which = "most often present" if audit.absences else "best"
         caption += f" These are the {most} {which} of {audit.n:,}. The JSON has all."
-    align = "l" + "r" * (len(header) - 1)
-    return Table(
-        name="experts", caption=_with_options(caption), header=header, rows=rows, align=align
-    )
+    rows, align = [*zip(*columns, strict=True)], "l" + "r" * (len(header) - 1)
+    return Table(name="experts", caption=caption, header=header, rows=rows, align=align)
 
 
-def _mean(expert: Expert) -> float | None:
-    total = expert.loss if expert.gain is None else expert.gain
-    return total / expert.present if expert.present else None
-
-
-def _number(value: float | None) -> Text:
-    """Four significant digits, or a whole number if it is in the thousands."""
-    if value is None or math.isnan(value):
-        shown = _NO_VALUE
-    elif 1000 <= abs(value) < 1e12:
-        shown = f"{value:,.0f}"
-    else:
-        shown = f"{value:#.4g}".rstrip(".") if value else "0"
-    return Typeset(shown, _typeset_number)
-
-
-def _typeset_number(shown: str) -> Text:
-    """The number with a true minus sign, and with the sign for infinity."""
-    if shown == _NO_VALUE:
-        return "\N{EN DASH}"
-    if shown.endswith("inf"):
-        return Math(shown.replace("inf", r"\infty"))
-    return shown.replace("-", "\N{MINUS SIGN}")
+def _figures(values: Sequence[float | None], *, apart: bool = False) -> Iterable[Text]:
+    return map(digits.typeset, digits.column(values, apart=apart))
 
 
 def how_known(audit: Audit, result: AuditRow) -> Iterator[str]:
@@ -246,6 +240,10 @@ def how_known(audit: Audit, result: AuditRow) -> Iterator[str]:
     if audit.range != (0, 1) and audit.loss != "portfolio":
         divided = f"{measures(audit)} divided by {audit.scale:g}"
         yield f"The claim is on values rescaled to [0, 1], with {divided}."
+    if audit.loss == "portfolio":
+        single = _judged_against(result) == _ASSETS["expert"]
+        hint = f" For every constant-rebalanced portfolio, give {option('against', 'mixture')}."
+        yield f"The claim is judged against {_judged_against(result)}." + hint * single
     if audit.gains:
         yield "In the claim, a loss is 1 less the gain."
     if result.witness:
@@ -262,6 +260,13 @@ def how_known(audit: Audit, result: AuditRow) -> Iterator[str]:
         yield "It holds on this table, which is not a proof."
         if result.closest:
             yield f"Tightness {result.tightness:.4f}, at {_moment(result.closest)}"
+
+
+def _judged_against(result: AuditRow) -> str:
+    """The comparator of a claim on a portfolio, in an investor's words."""
+    assert result.check is not None
+    name = result.check.against or comparator_for(result.check.symbols.keys()).name
+    return _ASSETS.get(name, f"every {name} of assets")
 
 
 def _moment(moment: Moment) -> str:

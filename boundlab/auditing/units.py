@@ -48,6 +48,11 @@ class Units:
             return (self.high - numbers) / self.width
         return numbers if self.ends == (self.low, self.high) else (numbers - self.low) / self.width
 
+    def outward(self, numbers: Array) -> Array:
+        if self.gains:
+            return self.high - self.width * numbers
+        return numbers if self.ends == (self.low, self.high) else self.low + self.width * numbers
+
     def gain(self, loss: float, rounds: int) -> float | None:
         """The total gain that goes with a total loss in [0, 1], if the cells are gains."""
         return float(self.high * rounds - self.scale * loss) if self.gains else None

@@ -1,6 +1,6 @@
 """The command that audits a table of real forecasts."""
 
-from dataclasses import fields
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -97,6 +97,9 @@ _question = options.together(
 @_layout
 @_question
 @options.outputs
+@click.option(
+    "--save", type=options.FILE, help="Write each learner's predictions, as .csv or .tsv."
+)
 def audit(
     file: Path,
     claim: str | None,
@@ -104,6 +107,7 @@ def audit(
     as_json: bool,
     report: Path | None,
     junit_xml: Path | None,
+    save: Path | None,
     **asked: Any,
 ) -> int:
     """Set regret beside its bounds, on a table of real forecasts.
@@ -112,6 +116,8 @@ def audit(
     number from 1. CLAIM, an inequality or a theorem's name, is judged on --predictions.
     """
     from boundlab.auditing.audit import audit as run
+    from boundlab.auditing.record import summary_of
+    from boundlab.auditing.saving import save_predictions, separator_for
     from boundlab.auditing.text import describe, junit_result
     from boundlab.cli.output import each_of
     from boundlab.files import write_atomically
@@ -124,13 +130,23 @@ def audit(
         raise click.UsageError("The claim is given twice, as an argument and as --claim.")
     if junit_xml and not (claim or option):
         raise click.UsageError("--junit-xml records a verdict: give --predictions and --claim.")
+    rules = (
+        Path(name.partition(".toml")[0] + ".toml") for name in asked["learners"] if ".toml" in name
+    )
+    written = {"--junit-xml": junit_xml, "--report": report, "--save": save}
+    _require_own_files(written, [file, asked["outcomes"], *rules])
+    if save:
+        separator_for(save)
     found = run(file, claim=option if claim is None else claim, **asked)
-    rest = {field.name: getattr(found, field.name) for field in fields(found)}
-    text = dumps(rest.pop("results"), **rest).rstrip() if as_json else describe(found)
+    rest = summary_of(found)
+    rows = map(summary_of, rest.pop("results"))
+    text = dumps(rows, **rest).rstrip() if as_json else describe(found)
 
     outputs = [partial(click.echo, text)]
     if junit_xml:
         outputs.append(partial(write_atomically, junit_xml, ci.junit_xml([junit_result(found)])))
+    if save:
+        outputs.append(partial(save_predictions, save, found))
     if report:
         from boundlab.auditing.report import audit_document
         from boundlab.reporting.report import write_document
@@ -138,3 +154,16 @@ def audit(
         outputs.append(partial(write_document, report, audit_document(found)))
     each_of(*outputs)
     return found.exit_code
+
+
+def _require_own_files(outputs: Mapping[str, Path | None], inputs: Iterable[Path | None]) -> None:
+    """No output may replace an input or another output, under any name or link."""
+    taken = {path: "an input" for path in inputs if path}
+    for flag, path in outputs.items():
+        if path is None:
+            continue
+        for other, what in taken.items():
+            linked = path.exists() and other.exists() and path.samefile(other)
+            if linked or path.resolve() == other.resolve():
+                raise click.UsageError(f"{flag} {path} would overwrite {what}. Name another file.")
+        taken[path] = f"the file of {flag}"

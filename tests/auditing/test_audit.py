@@ -29,7 +29,7 @@ def game(T=40, n=4, absent=0.0, binary=False):
 def test_figures_are_in_the_data_s_own_units():
     advice, outcomes = game()
     found = boundlab.audit(80_000 + 50 * advice, 80_000 + 50 * outcomes)
-    static, share, _ = found.results
+    static, share, *_ = found.results
     losses = (advice - outcomes[:, None]) ** 2
     assert (found.range, found.scale) == ((80_000, 80_050), 2500)
     assert static.loss == pytest.approx(
@@ -162,7 +162,7 @@ def test_json_is_all_that_is_printed(cli):
     code, out, _ = cli("audit", *WIDE, "--json", "--set", "k=2", "--set", "alpha=0.05")
     found = json.loads(out)
     assert (code, found["format"], found["T"], found["absences"]) == (0, 1, 120, 6)
-    static, share, _ = found["results"]
+    static, share, *_ = found["results"]
     assert (share["k"], share["params"]["alpha"]) == (2, {"status": "set", "value": "0.05"})
     assert share["loss"] < static["loss"]
 

@@ -57,7 +57,7 @@ def test_totals_count_only_the_comparator_s_rounds(claim, sleeping, gain):
 
 def test_a_portfolio_is_compared_with_the_best_rebalanced_one():
     table = np.array([[1, 2], [1, 0.5]] * 10)
-    log, eg, _ = boundlab.audit(table, loss="portfolio", predictions=table[:, 0]).results
+    log, eg, *_ = boundlab.audit(table, loss="portfolio", predictions=table[:, 0]).results
     best = -10 * np.log(9 / 8)
     assert (log.loss, log.best, eg.best) == pytest.approx((0, best, best))
     weights, wealth = np.ones(2) / 2, 1

@@ -1,6 +1,6 @@
 """A table of forecasts as a sequence of rounds, in the data's own units."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -49,7 +49,8 @@ class Forecasts:
 
     `advice` has a column for each expert, and `outcomes` and `predictions` have one. `rows` is each
     round's first row in the raw table, and `places` its line in the file. `skipped` counts the
-    rounds that were left out, by the reason.
+    rounds that were left out, by the reason. `times` and `names` are the raw columns that label
+    the rounds.
     """
 
     experts: list[str]
@@ -61,6 +62,8 @@ class Forecasts:
     labels: Array | None = None
     skipped: dict[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    times: Mapping[str, Array] = field(default_factory=dict)
+    names: Mapping[str, Array] = field(default_factory=dict)
 
     def rounds(self, which: Array) -> "Forecasts":
         return replace(

@@ -140,8 +140,11 @@ class RawTable:
         kinds = {**self.kinds, len(self.columns): kind} if kind else self.kinds
         return replace(self, header=header, columns=[*self.columns, values], kinds=kinds)
 
+    def by_name(self, columns: Iterable[int]) -> dict[str, Array]:
+        return {self.names[column]: self.columns[column] for column in columns}
+
     def cell(self, row: int, column: int) -> str:
-        return _label(self.columns[column][row])
+        return label_of(self.columns[column][row])
 
     def place(self, row: int, column: int) -> str:
         return cell_at(self.source, self.unit, self.places[row], self.names[column])
@@ -172,7 +175,7 @@ class RawTable:
         import pandas as pd
 
         codes, distinct = pd.factorize(self.columns[column])
-        tidy = np.array([_label(value) or None for value in distinct], dtype=object)
+        tidy = np.array([label_of(value) or None for value in distinct], dtype=object)
         merged, labels = pd.factorize(tidy)
         return np.append(merged, -1)[codes], list(labels)
 
@@ -271,7 +274,7 @@ def require_percent_signs(columns: Sequence[tuple[RawTable, int]]) -> None:
             )
 
 
-def _label(value: Any) -> str:
+def label_of(value: Any) -> str:
     whole = isinstance(value, float) and value.is_integer()
     return str(int(value) if whole else value).strip().removesuffix("T00:00:00.000000")
 

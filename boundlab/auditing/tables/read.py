@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import chain, islice
 
 import numpy as np
 
@@ -13,12 +14,12 @@ from boundlab.auditing.tables.layout import Layout, Table
 from boundlab.auditing.tables.listed_order import in_experts_order
 from boundlab.auditing.tables.long_tables import widened
 from boundlab.auditing.tables.markers import require_no_markers
-from boundlab.auditing.tables.names import listing, numbers_rows
+from boundlab.auditing.tables.names import listing, names_an_index, numbers_rows
 from boundlab.auditing.tables.ordering import in_order, ordering_clock
 from boundlab.auditing.tables.raw_table import RawTable, require_one_currency, require_percent_signs
 from boundlab.auditing.tables.repeats import Repeats
 from boundlab.auditing.tables.sources import Sources, gathered, outcome_column
-from boundlab.auditing.tables.time_columns import Clock, has_written_dates
+from boundlab.auditing.tables.time_columns import Clock, has_written_dates, holds_times
 from boundlab.auditing.tables.totals import require_no_subtotals
 from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Array
@@ -73,7 +74,40 @@ def read_forecasts(source: Table, layout: Layout) -> Forecasts:
             _require_one_series(clock, table.rows, used, guessed)
         if outcomes:
             _require_own_outcomes(table)
+    times, names = _label_columns(raw, clock, roles.get("round"), used)
+    if rounds is not None and times != names and _varies_within_rounds(raw, times, table, rounds):
+        if clock and not unsorted:
+            table = table.noting(
+                f"Rounds are played as they stand, in the order of their first {clock.name}. "
+                f"If the outcomes came in another order, name its column in {option('time')}."
+            )
+        else:
+            times = []
+    table = replace(table, times=raw.by_name(times), names=raw.by_name(names))
     return in_order(table, clock, rounds) if clock and unsorted else table
+
+
+def _label_columns(
+    raw: RawTable, clock: Clock | None, named: int | None, used: Collection[int]
+) -> tuple[list[int], list[int]]:
+    """The columns that give the rounds' times, and any that gives their names."""
+    spare = [i for i in range(len(raw.columns)) if i not in used]
+    guesses = chain(raw.parts.values(), (i for i in spare if holds_times(raw, i)))
+    varying = (i for i in guesses if (raw.columns[i] != raw.columns[i][0]).any())
+    times = [clock.column] if clock else [*islice(varying, 1)]
+    words = (i for i in spare if not raw.is_numeric(i) or names_an_index(raw.names[i]))
+    names = [named] if named is not None else [] if times else [*islice(words, 1)]
+    if (wholes := {*raw.parts.values()}) & {*times, *names}:  # the user's table has only the parts
+        return sorted(raw.parts.keys() - wholes), [*{*names} - wholes]
+    return times, names
+
+
+def _varies_within_rounds(
+    raw: RawTable, columns: list[int], table: Forecasts, rounds: Array
+) -> bool:
+    rows = np.flatnonzero(np.isin(rounds, rounds[table.rows]))
+    firsts = np.unique(rounds, return_index=True)[1][rounds[rows]]
+    return any((raw.columns[i][firsts] != raw.columns[i][rows]).any() for i in columns)
 
 
 def _forecast_columns(
