@@ -81,10 +81,13 @@ def _sheet(path: Path, wanted: str | None) -> str:
     """The cells of a workbook's one sheet, or of the one that is `wanted`, with a line a row."""
     import pandas as pd
 
-    with _needing("excel", "an Excel workbook"):
-        sheets = pd.read_excel(
-            path, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
-        )
+    with _needing("excel", "an Excel workbook"), pd.ExcelFile(path, engine="openpyxl") as file:
+        sheets = pd.read_excel(file, None, header=None, dtype=object, na_filter=False)
+        for name, cells in sheets.items():
+            if cells.isna().any(axis=None):  # pandas drops the text of an error, such as #DIV/0!
+                file.book[name].reset_dimensions()
+                rows = [dict(enumerate(row)) for row in file.book[name].values]
+                sheets[name] = cells.fillna(pd.DataFrame(rows, dtype=object))
     names = [name for name, cells in sheets.items() if not cells.empty] or [*sheets][:1]
     if wanted is None and len(names) > 1:
         raise BoundlabError(

@@ -26,8 +26,10 @@ _WHOLE = re.compile(r"-?\d+")
 _IGNORED = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|(?<=\D)\.(?=[^\d\s])")
 _CLOCK = re.compile(r"(?<![\d:])([01]?\d|2[0-4])[:h]([0-5]\d)(?::([0-5]\d))?(?!\d)")
 _COUNTS = {"w", "cw", "kw", "gw", "gameweek", "matchday", "spieltag", "jornada"}
+_IN_TURN = {"match", "game", "race"}  # things that are numbered in the order of play
 _WORDINGS = 12  # a year has no more months than this, so labels with more name something else
 _SAMPLE = 20_000  # labels that show which way a column runs
+_GLANCE = 500  # labels that show what kind of column it is
 _FIELDS = 4  # more fields than this are read only from the left and from the right
 _MOST = 0.75  # the share of steps that makes a run, since a new season or a gap interrupts one
 _CHANCE, _CHANCE_IF_RECURRING = 0.05, 1e-3
@@ -86,7 +88,9 @@ class Labels:
 def doubtful_periods(raw: RawTable, column: int, rows: Array) -> Labels | None:
     """The labels of these rows, if they look like periods or a count, and are out of order."""
     name = raw.header[column] if raw.header else raw.names[column]
-    labels = None if names_a_thing(name) else _labels(raw, column, rows)
+    if names_a_thing(name) or _clear_at_a_glance(raw, column, rows):
+        return None
+    labels = _labels(raw, column, rows)
     if labels is None or labels.run_forwards():
         return None
     # Without a year, labels that keep coming back are a category, unless they count down.
@@ -99,10 +103,25 @@ def doubtful_periods(raw: RawTable, column: int, rows: Array) -> Labels | None:
             return None
     if labels.run_backwards() and (labels.periods or not short or labels.form_a_run()):
         return labels
-    names_things = any(
-        names_a_thing(x) or names_an_id(x) for x in (name, _wording(labels.texts[0]))
-    )
+    wording = {_wording(labels.texts[0])} - _IN_TURN
+    names_things = any(names_a_thing(x) or names_an_id(x) for x in (name, *wording))
     return labels if not (names_things or labels.recur) and labels.form_a_run() else None
+
+
+def _clear_at_a_glance(raw: RawTable, column: int, rows: Array) -> bool:
+    """Whether the first labels of a long column show that reading more would raise no doubt."""
+    if len(changes := _rows_that_change(raw, column, rows)) <= _GLANCE:
+        return False
+    labels = _labels(raw, column, changes[:_GLANCE])
+    if labels is None or labels.periods or labels.run_backwards():
+        return labels is None
+    too_long_for_a_run = _MOST * len(changes) > _SAMPLE and not labels.run_forwards()
+    return labels.recur or too_long_for_a_run
+
+
+def _rows_that_change(raw: RawTable, column: int, rows: Array) -> Array:
+    cells = raw.columns[column][rows]
+    return np.asarray(rows[np.append(True, cells[1:] != cells[:-1])])
 
 
 def plainly_run_forwards(raw: RawTable, column: int, rows: Array) -> bool:
@@ -115,10 +134,10 @@ def plainly_run_forwards(raw: RawTable, column: int, rows: Array) -> bool:
 
 def _labels(raw: RawTable, column: int, rows: Array) -> Labels | None:
     """The column's labels, if most of them share a pattern."""
-    cells = raw.columns[column][rows]
-    if cells.dtype.kind == "M" or (cells.dtype.kind == "f" and raw.has_fractions(column)):
+    kind = raw.columns[column].dtype.kind
+    if kind == "M" or (kind == "f" and raw.has_fractions(column)):
         return None
-    changes = rows[np.append(True, cells[1:] != cells[:-1])][:_SAMPLE]
+    changes = _rows_that_change(raw, column, rows)[:_SAMPLE]
     texts = _changes(raw.cell(row, column) for row in changes)
     if len(texts) < 2 or (raw.is_numeric(column) and not all(map(_WHOLE.fullmatch, texts))):
         return None

@@ -241,9 +241,13 @@ def counting_direction(raw: RawTable, column: int, rows: Array) -> int:
     if numbers is None or len(numbers) < 4:
         return 0
     serial = any(low <= numbers.min() and numbers.max() < high for low, high in _SERIALS)
-    if not serial and (not np.isfinite(numbers).all() or (numbers % 1).any()):
-        return 0
     steps = np.diff(numbers)
+    if not serial and (not np.isfinite(numbers).all() or (numbers % 1).any()):
+        # Decimals count only as labels such as 1.1, 1.2 and 1.3 do, with a step on every row.
+        labels = len(numbers) == min(len(rows), _LABELS) > 4 and numbers.min() >= 1
+        shares = {step: np.isclose(steps, step).mean() for step in (0.1, 0.01, -0.1, -0.01)}
+        needed = 1 if len(steps) < _LONG_RUN else 0.75
+        return next((int(np.sign(step)) for step in shares if labels and shares[step] >= needed), 0)
     usual = np.median(steps)
     # Months differ in length by a tenth, and weekends or a new season interrupt a count.
     steady = np.mean(abs(steps - usual) <= abs(usual) / 9) >= 0.75

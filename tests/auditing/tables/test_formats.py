@@ -58,3 +58,15 @@ def test_a_damaged_file_and_a_missing_extra(tmp_path, monkeypatch, name, library
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(BoundlabError, match=rf"boundlab\[{extra}\]"):
         read(tmp_path / name)
+
+
+def test_an_error_in_a_workbook_is_read_as_its_text(tmp_path):
+    def written(error):
+        table = pd.DataFrame({"y": [0.3, 0.9, 0.1], "a": [0.2, error, 0.4], "b": [0.5, 0.6, None]})
+        table.to_excel(tmp_path / "t.xlsx", index=False, startrow=2, startcol=1)
+        return tmp_path / "t.xlsx"
+
+    with pytest.raises(BoundlabError, match="row 5, column 'a': '#DIV/0!' is not a finite number"):
+        read(written("#DIV/0!"))
+    gaps = pd.isna(read(written("#N/A")).advice.numbers)
+    assert gaps.tolist() == [[False, False], [True, False], [False, True]]

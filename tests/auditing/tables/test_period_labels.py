@@ -83,6 +83,7 @@ LONG_RUNS = {
     "days as ddmmyy": pd.date_range("2022-12-20", periods=24).strftime("%d%m%y"),
     "weeks as yymmdd": pd.date_range("2022-12-20", periods=24, freq="W").strftime("%y%m%d"),
     "hours": [f"{hour % 24}:00" for hour in range(6, 30)],
+    "matches": [f"Match {i}" for i in range(1, 25)],
     "whole numbers": range(-12, 12),
     "hours before now": [f"-{hours}h" for hours in range(24, 0, -1)],
     "Unix hours": 1_700_000_000 + 3600 * np.arange(24),
@@ -100,6 +101,34 @@ def test_a_run_under_any_name_is_played_only_forwards(saved, cells):
             assert played(saved(wrong, experts="a", time="x")) == [*table["y"]]
         dated = wrong.assign(d=np.datetime64("2024-01-01") + wrong.index.to_numpy())
         assert played(saved(dated, experts="a")) == [*table["y"]]
+
+
+@pytest.mark.parametrize(
+    "cells", [[1.1, 1.2, 1.3, 1.4, 1.5], [1.1, 1.2, 1.3, 1.4, 1.5, 2.1, 2.2, 2.3]]
+)
+def test_decimals_that_count_down_are_refused(saved, cells):
+    table = pd.DataFrame({"x": cells, "y": (Y * 2)[: len(cells)], "a": 0.5})
+    assert played(saved(table, experts="a")) == [*table["y"]]
+    with pytest.raises(BoundlabError, match=r"'x' runs backwards.*--time x"):
+        saved(table[::-1], experts="a")
+    assert played(saved(table[::-1], experts="a", time="x")) == [*table["y"]]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [np.arange(8, 0, -1) / 10, [9.5, 9.5, 9.4, 9.3, 9.3, 9.2, 9.1, 9.1], 9.9 - 0.7 * np.arange(8)],
+    ids=["a rate that decays", "a slow fall", "a steep fall"],
+)
+def test_other_decimals_may_fall(saved, cells):
+    assert played(saved({"x": cells, "y": Y * 2, "a": 0.5}, experts="a")) == Y * 2
+
+
+def test_a_long_column_is_read_beyond_its_first_labels(saved):
+    table = pd.DataFrame({"x": [f"S{i}" for i in range(2000)], "y": Y * 500, "a": 0.5})
+    halves = pd.concat([table[1000:], table[:1000]])
+    for wrong in (table[::-1], table.sample(2000, random_state=0), halves):
+        with pytest.raises(BoundlabError, match="--file-order"):
+            saved(wrong)
 
 
 @pytest.mark.parametrize(("step", "form"), [("4YS", "%Y"), ("5D", "%d %b %Y"), ("5D", "%Y-%m-%d")])
