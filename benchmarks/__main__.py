@@ -24,7 +24,17 @@ class Row:
 
 
 def rows() -> Iterator[Row]:
-    from benchmarks import claims, comparators, learners, report, search, startup, worst_case
+    from benchmarks import (
+        audits,
+        claims,
+        comparators,
+        learners,
+        report,
+        rules,
+        search,
+        startup,
+        worst_case,
+    )
 
     slides = "T = 6000, n = 20000"
     yield Row(f"Decaying Past, {slides}", learners.decaying_past, 30, "the direct sum")
@@ -36,6 +46,10 @@ def rows() -> Iterator[Row]:
                 target,
                 "river",
             )
+    for T, n in ((20000, 10), (2000, 1000)):
+        for name in rules.LOOPS:
+            measure = partial(rules.against_its_loop, name, T, n)
+            yield Row(f"the rule `{name}`, T = {T}, n = {n}", measure, 1, "its own loop")
     yield Row(
         f"every partition, {slides}", comparators.judge_every_partition, 10, "the table at k = 29"
     )
@@ -54,6 +68,9 @@ def rows() -> Iterator[Row]:
     for bound in ("5*ln(n*t2)", "5*sqrt(t2 - t1 + 1)"):
         measure = partial(claims.intervals, f"regret <= {bound}")
         yield Row(f"intervals, T = 400000, `{bound}`", measure, 0.5, "10 times T = 40000")
+    yield Row("an audit of 1,000,000 rows with 10% gaps", audits.with_gaps, 0.67, "no gaps")
+    yield Row("an audit of 100,000 rows", audits.with_ml_poly, 0.5, "without `ml-poly`")
+    yield Row("an audit's table, with 22 unused columns", audits.unused_columns, 1)
     yield Row("`boundlab --help`", startup.show_help, 3, "importing SymPy")
     yield Row("importing the pytest plugin", startup.import_plugin, 10, "importing SymPy")
     yield Row("a claim proved, the whole command", startup.prove_simple_claim, 3)

@@ -57,6 +57,12 @@ class Algorithm(ABC):
             state = self.update(state, row, t)
         return tuple(stack(parts) for parts in zip(*states, strict=True)), state
 
+    def charged_sweep(
+        self, state: State, block: Sequence, first: int, setting: Setting
+    ) -> tuple[State, State, Array] | None:
+        """A `sweep` with absent experts, and what they were charged, if there is a quick way."""
+        return None
+
     def predict(self, setting: Setting, weights: Weights, advice: Array, eta: Any) -> Array:
         return predict(setting, weights, advice, eta)
 

@@ -85,9 +85,13 @@ class AlgorithmPlayer:
         t, absent = self._trials(block), np.isnan(block.advice)
         advice, eta, guess = np.where(absent, 0.0, block.advice), self.eta[t], block.outcomes * 0
         losses = self.setting.function.of_experts(block.outcomes, advice)
+        direct = self.algorithm.charged_sweep(self.state, block, self.t, self.setting)
         for _ in range(_MOST_GUESSES):
-            charged = np.where(absent, guess[..., None], losses)
-            states, after = self.algorithm.sweep(self.state, charged, self.t)
+            if direct:
+                (states, after, guess), direct = direct, None
+            else:
+                charged = np.where(absent, guess[..., None], losses)
+                states, after = self.algorithm.sweep(self.state, charged, self.t)
             weights = self.algorithm.weights(states, t, ~absent)
             predictions = self.algorithm.predict(self.setting, weights, advice, eta)
             own = score(self.setting, weights, advice, block.outcomes, predictions, losses, eta)

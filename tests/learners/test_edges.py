@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from unittest.mock import patch
 
 import numpy as np
@@ -303,6 +304,10 @@ def test_bad_input_is_named(name, advice, outcomes, options, message):
         ("hedge", {"eta": 40}, "absolute"),
         ("static-expert", {}, "log"),
         ("fixed-share", {"alpha": 0.01}, "square"),
+        ("fixed-share", {"alpha": 0.01, "eta": 15}, "square"),
+        ("fixed-share", {"alpha": 0.01, "eta": 1e-9}, "square"),
+        ("fixed-share", {"alpha": 0.01, "eta": 3, "prediction": "draw"}, "absolute"),
+        ("uniform-past", {"alpha": 0.1}, "square"),
         ("uniform-past", {"alpha": 0.1}, "log"),
     ],
 )
@@ -314,6 +319,21 @@ def test_absences_settled_in_blocks_agree_with_trial_by_trial(name, params, loss
     monkeypatch.setattr("boundlab.learners.engine._MOST_GUESSES", 0)  # so each block is stepped
     stepped = boundlab.run(name, advice, outcomes, params=params, loss=loss)
     assert settled.losses == pytest.approx(stepped.losses, abs=1e-10)
+
+
+@pytest.mark.parametrize("prediction", ["vovk", "draw"])
+@pytest.mark.parametrize("name", ["fixed-share", "uniform-past"])
+def test_a_linear_tracker_charges_absences_in_one_pass(name, prediction, monkeypatch):
+    rng = np.random.default_rng(0)
+    advice, outcomes = rng.random((700, 4)), rng.random(700)
+    advice[:, 1:][rng.random((700, 3)) < 0.4] = np.nan
+    params = {"alpha": 0.01, "eta": 2, "prediction": prediction}
+    run = partial(boundlab.run, name, advice, outcomes, params=params, loss="square")
+    with monkeypatch.context() as patch:
+        patch.setattr("boundlab.learners.tracking.tracker.Tracker.sweep", None)
+        quick = run()
+    monkeypatch.setattr("boundlab.learners.engine._MOST_GUESSES", 0)
+    assert quick.losses == pytest.approx(run().losses, abs=1e-10)
 
 
 def test_a_projection_with_no_slack_is_its_floor_even_beside_a_crowd():

@@ -87,6 +87,14 @@ class LinearMixing(Mixing):
     def has_shortcut(self) -> bool:
         return self.scale == PLAIN and self.update == "mix"
 
+    def matrices(self, first: int, trials: int, n: int) -> Array | None:
+        if not self.has_shortcut or n > _ONE_THREAD:
+            return None
+        matrices = np.empty((trials, 2, 2))
+        for i, row in enumerate(self.matrix(slice(first, first + trials))):
+            matrices[:, i, 0], matrices[:, i, 1] = row
+        return matrices
+
     def shortcut(self, state: State, factors: Array, first: int) -> tuple[Array, State] | None:
         """Play a block of a single game in three NumPy calls a trial, or return None.
 
@@ -94,12 +102,9 @@ class LinearMixing(Mixing):
         matrix, so that one product normalises, mixes and updates the memory.
         """
         trials, n = len(factors), factors.shape[-1]
-        linear = self.has_shortcut and not in_balls(factors)
-        if not linear or factors.size != trials * n or n > _ONE_THREAD:
+        one_game = factors.size == trials * n and not in_balls(factors)
+        if not one_game or (matrices := self.matrices(first, trials, n)) is None:
             return None
-        matrices = np.empty((trials, 2, 2))
-        for i, row in enumerate(self.matrix(slice(first, first + trials))):
-            matrices[:, i, 0], matrices[:, i, 1] = row
         pair = np.array(state).reshape(2, n)
         spare = np.empty_like(pair)
         weights, spare_weights, multiply = pair[0], spare[0], np.multiply

@@ -19,6 +19,7 @@ from boundlab.formulas.parameters import Parameters
 from boundlab.learners.algorithm import Algorithm, State, zeros
 from boundlab.learners.builtin import BuiltIn, Recipe
 from boundlab.learners.hedge import exponential
+from boundlab.learners.tracking.charging import can_charge, charged_sweep
 from boundlab.numerics.arrays import (
     Array,
     dot,
@@ -106,6 +107,10 @@ class Share(ABC):
         """A block's weights and the state after it, if this step has a faster way to them."""
         return None
 
+    def matrices(self, first: int, trials: int, n: int) -> Array | None:
+        """A matrix for each trial that makes this step, if the `shortcut` applies."""
+        return None
+
 
 @dataclass(frozen=True)
 class Tracker(Algorithm):
@@ -146,6 +151,22 @@ class Tracker(Algorithm):
             history.append(state[0])
             state = self._step(state, *step, t)
         return (stack(history) if len(history) > 1 else history[0][None],), state
+
+    def charged_sweep(
+        self, state: State, block: Sequence, first: int, setting: Setting
+    ) -> tuple[State, State, Array] | None:
+        eta = self.eta[first : first + block.T]
+        if (
+            block.advice.ndim > 2
+            or not can_charge(setting)
+            or not 0 < eta.min() <= eta.max() < _MILD
+        ):
+            return None
+        matrices, draws = (
+            self.share.matrices(first, block.T, block.columns),
+            setting.prediction == "draw",
+        )
+        return None if matrices is None else charged_sweep(matrices, eta, state, block, draws)
 
     def _factors(self, losses: Array, eta: Any) -> Array:
         """exp(-eta * loss), up to a common factor. If all are infinite, nothing is learnt."""
