@@ -76,7 +76,7 @@ def run_audit(source: Any, layout: Layout, question: AuditQuestion) -> Audit:
     layout, question = _settle_cells(layout, question)
     values = question.params.keys() - question.renamed.keys()
     params = {question.name_of(name): question.params[name] for name in sorted(values)}
-    named = [*map(baselines.theorem_named, dict.fromkeys(question.learners))]
+    named = baselines.theorems_named(question.learners)
     judging = question.claim is not None
     _require_slopes(question, named)
     loss = question.loss or _default_loss(layout, question, params, named)
@@ -306,6 +306,6 @@ def audit(given: Given) -> Audit:
     """
     table, options = given.pop("table"), stated(given)
     layout = {f.name: options.pop(f.name) for f in fields(Layout) if f.name in options}
-    if isinstance(options.get("learners"), str):
+    if isinstance(options.get("learners"), str | Rule):
         options["learners"] = [options["learners"]]
     return run_audit(table, Layout(**layout), AuditQuestion(**options))

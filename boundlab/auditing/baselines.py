@@ -86,6 +86,15 @@ def theorem_named(name: str | Rule) -> Theorem | Rule:
     return THEOREMS[name]
 
 
+def theorems_named(names: Sequence[str | Rule]) -> list[Theorem | Rule]:
+    """Each comes once, since its name heads a column."""
+    found: dict[str, Theorem | Rule] = {}
+    for each in map(theorem_named, names):
+        if repr(found.setdefault(each.name, each)) != repr(each):
+            raise BoundlabError(f"Two learners are both called {each.name!r}. Rename one.")
+    return [*found.values()]
+
+
 def claim_named(name: str | Theorem) -> Theorem | Rule:
     """A theorem, or a built-in rule, whose name stands for its claim."""
     return (

@@ -232,7 +232,7 @@ class Audit:
         experts: Each expert's name and total loss.
         references: The plain average, the best expert and, where it is sought, the best mixture.
         notes: Remarks on how the table was read.
-        rounds: The table's own labels and order of the rounds, which `predictions` has as its index.
+        rounds: The table's own labels for the rounds, which are the index of `predictions`.
 
     Example:
         >>> table = {"ann": [1, 0, 1], "ours": [1, 1, 0], "rain": [1, 0, 1]}

@@ -107,7 +107,7 @@ def _play(rule: RulePlay, state: State, block: Sequence, S: float) -> tuple[Arra
     lows = np.nanmin(block.advice, axis=1)
     heights = np.nan_to_num(block.advice - lows[:, None])
     rows = [*zip(heights, present * 1.0, lows.tolist(), block.outcomes.tolist(), strict=True)]
-    gaps, predictions = (~present.all(axis=1)).tolist(), np.empty(block.T)
+    gaps, predictions = (present.sum(axis=1) < block.columns).tolist(), np.empty(block.T)
 
     def regrets(t: int, weights: Array) -> Array:
         t -= first
