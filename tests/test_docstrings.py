@@ -12,7 +12,7 @@ from matplotlib import pyplot
 
 import boundlab
 from boundlab import comparators, plots, strategies
-from boundlab.auditing.record import Audit, AuditRow, Expert, Moment
+from boundlab.auditing.record import Audit, AuditRow, Expert, Moment, Reference, Segment
 from boundlab.bounds import bits
 from boundlab.checking.sharpen import Sharpened
 from boundlab.checking.worst_case import WorstCase
@@ -21,6 +21,7 @@ from boundlab.proving.inequalities import Derivation, Step
 from boundlab.results.result import FaultRecord, GameRecord
 
 RECORDS = [Audit, AuditRow, Derivation, Design, Expert, FaultRecord, GameRecord, Moment, Sharpened]
+RECORDS += [Reference, Segment]
 RECORDS += [Step, WorstCase]
 
 

@@ -96,7 +96,7 @@ class AuditRow:
         mixture: Each expert's weight, if the comparator is a mixture.
         interval: The first and the last round, if the comparator is an interval. `loss`, `best` and
             `regret` are then for those rounds.
-        optimal: Whether that partition is known to be the best.
+        optimal: Whether that partition or mixture is known to be the best.
         against: The regret against each expert, over the rounds where it is present.
         curve: T, regret and bound along the way. "static" is the regret to the best single expert,
             and "average" that to the plain average.
@@ -230,7 +230,7 @@ class Audit:
         skipped: How many rounds were left out, for each reason.
         absences: How many forecasts are missing from the rounds that were played.
         experts: Each expert's name and total loss.
-        references: The plain average, the best expert and, where it is sought, the best mixture.
+        references: The plain average, the best expert and, if it may be better, the best mixture.
         notes: Remarks on how the table was read.
         rounds: The table's own labels for the rounds, which are the index of `predictions`.
 

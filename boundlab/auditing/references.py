@@ -2,12 +2,10 @@
 
 import numpy as np
 
+from boundlab.auditing.blending import best_mixture
 from boundlab.auditing.record import Reference
 from boundlab.auditing.scaled_data import ScaledData
 from boundlab.comparators.mixtures import Objective
-
-# The most rounds for which the best mixture is sought, where that is a linear programme.
-_MOST_WITH_A_CORNER = 100_000
 
 
 def references(data: ScaledData) -> list[Reference]:
@@ -21,13 +19,9 @@ def references(data: ScaledData) -> list[Reference]:
         Reference(name="plain average", mean_loss=data.mean(data.average_losses.sum())),
         Reference(name="best expert", mean_loss=data.mean(totals[best]), expert=data.names[best]),
     ]
-    blends = "average" in function.predictions and game.n > 1
-    if blends and not (function.has_corner and game.T > _MOST_WITH_A_CORNER):
-        blend = Objective(function, advice, game.outcomes, game.prior).solved(0)
-        weights, loss = blend.weights, blend.loss
-        if not loss <= totals[best]:
-            weights, loss = (np.arange(game.n) == best) * 1.0, totals[best]
+    if "average" in function.predictions and game.n > 1:
+        blend = best_mixture(Objective(function, advice, game.outcomes, game.prior))
         name = "best mixture" if blend.optimal else "best mixture found"
-        mixture = dict(zip(data.names, weights.tolist(), strict=True))
-        found.append(Reference(name=name, mean_loss=data.mean(loss), mixture=mixture))
+        mixture = dict(zip(data.names, blend.weights.tolist(), strict=True))
+        found.append(Reference(name=name, mean_loss=data.mean(blend.loss), mixture=mixture))
     return found

@@ -8,10 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from boundlab.auditing.baselines import Baseline
+from boundlab.auditing.blending import best_mixture
 from boundlab.auditing.record import AuditRow, Expert, Segment
 from boundlab.auditing.rounds import Rounds
 from boundlab.auditing.units import Units
 from boundlab.comparators import Partition, best_partition
+from boundlab.comparators.mixtures import Objective
 from boundlab.core.comparator import Member
 from boundlab.core.learner import Point
 from boundlab.core.sequence import Sequence, checked_sequence
@@ -101,6 +103,8 @@ class ScaledData:
                 exactly=exactly,
                 effort=_POOL_EFFORT,
             )
+        elif problem.learner is gradient_trick.ML_POLY:  # its bound holds for any mixture found
+            partition = best_mixture(Objective.of(problem.run(point, trace)))
         else:
             partition = problem.member(problem.run(point, trace), {})
         values = along(problem, point, trace, partition)

@@ -130,6 +130,8 @@ def _comparator(result: AuditRow) -> str:
     """The best expert's name, its interval, the size of the best partition, or the mixture."""
     if result.mixture:
         short = blend(result.mixture, 32)
+        if result.builtin and not result.optimal:
+            return "the best mixture found"
         return "the best mixture" if short.endswith("...") and result.builtin else short
     if result.interval and result.best_expert is not None:
         return "{}, rounds {} to {}".format(result.best_expert, *result.interval)
@@ -215,14 +217,16 @@ def regret_table(audit: Audit) -> Table:
 def expert_table(audit: Audit, most: int) -> Table:
     """The regret against up to `most` experts, ranked by rounds present and then by loss."""
     ranked = sorted(audit.experts, key=lambda expert: (-expert.present, expert.loss))[:most]
-    scores = [score(audit, x.loss / x.present) if x.present else None for x in ranked]
+    means = [x.loss / x.present if x.present else math.nan for x in ranked]
+    scores = {} if audit.gains else {"mean loss": means}
+    scores[score_name(audit)] = [score(audit, mean) for mean in means]
     columns: list[Iterable[Text]] = [
         [x.name for x in ranked],
         [f"{x.present:,}" for x in ranked],
-        _figures(scores, apart=True),
+        *(_figures(each, apart=True) for each in scores.values()),
         *(_figures([result.against[x.name] for x in ranked]) for result in audit.results),
     ]
-    header = ["expert", "rounds", score_name(audit), *(x.label for x in audit.results)]
+    header = ["expert", "rounds", *scores, *(x.label for x in audit.results)]
     caption = "Each learner's regret against each expert, over the rounds where it is present."
     if audit.n > most:
         which = "most often present" if audit.absences else "best"

@@ -42,6 +42,18 @@ def test_the_plain_average_fills_the_gaps_of_a_reference():
     assert "column 1 (4.243, with the average in its gaps)" in repr(found)
 
 
+def test_a_mixture_that_is_fitted_on_part_of_a_table_says_so(monkeypatch):
+    rng = np.random.default_rng(0)
+    advice, outcomes = rng.random((400, 3)), rng.random(400)
+    exact = boundlab.audit(advice, outcomes, loss="absolute", learners="ml-poly")
+    monkeypatch.setattr("boundlab.auditing.blending._MOST_CELLS", 300)
+    rough = boundlab.audit(advice, outcomes, loss="absolute", learners="ml-poly")
+    (row,), mixture = rough.results, rough.references[2]
+    assert "found" not in repr(exact) and repr(rough).count("best mixture found") == 2
+    assert 1 < mixture.mean_loss / exact.references[2].mean_loss < 1.05
+    assert row.best == pytest.approx(abs(advice @ [*row.mixture.values()] - outcomes).sum())
+
+
 def test_the_conclusion_comes_first():
     table = {"y": [10, 20], "a": [14, 24], "b": [12, 22], "p": [12.4, 22.4]}
     lines = repr(boundlab.audit(table, outcome="y", predictions="p")).splitlines()
