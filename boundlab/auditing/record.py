@@ -94,6 +94,7 @@ class AuditRow:
         gain: The learner's total gain, if the cells are gains. A loss is then LO + HI less a gain.
         best_gain: The comparator's total gain, if the cells are gains.
         mixture: Each expert's weight, if the comparator is a mixture.
+        blends: Whether the comparator mixes experts, so that `m` counts mixtures.
         interval: The first and the last round, if the comparator is an interval. `loss`, `best` and
             `regret` are then for those rounds.
         optimal: Whether that partition or mixture is known to be the best.
@@ -146,6 +147,7 @@ class AuditRow:
     gain: float | None = None
     best_gain: float | None = None
     mixture: dict[str, float] | None = None
+    blends: bool = False
     interval: list[int] | None = None
     exactly: bool = False
     reason: str | None = None

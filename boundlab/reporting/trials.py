@@ -31,7 +31,7 @@ def trial_table(game: GameRecord, *, most_rows: int = _MOST_ROWS) -> Table:
     if own and totals:
         mean = "mean " if "runs" in game.evidence else ""
         header += [mean + ("learner's loss" if bare else "prediction"), f"{mean}total loss"]
-        header += ["best path"] if game.k else []
+        header += ["best path"] if game.k and game.path else []
 
     def row(first: int, last: int) -> tuple[str, ...]:
         best = game.path[first] if game.path else 0
@@ -123,6 +123,9 @@ def fault_blocks(game: GameRecord) -> Iterator[Block]:
         yield Paragraph(where + fault.message)
         if traceback := fault.traceback.rstrip():
             yield Listing(traceback)
+        if line := game.evidence.get("nan_from"):
+            yield Paragraph("NumPy made that value here:")
+            yield Listing(str(line))
 
 
 def departure_blocks(game: GameRecord) -> Iterator[Block]:
