@@ -49,7 +49,7 @@ class Segment:
     Attributes:
         T: Its first round, from 1.
         label: That round's date or name in the table, if it has one.
-        expert: The expert's name.
+        expert: The expert's name or, in a sequence of mixtures, the heaviest experts in words.
 
     Example:
         >>> table = {"ann": [1, 1, 0, 0], "bob": [0, 0, 1, 1], "rain": [1, 1, 1, 1]}
@@ -74,6 +74,7 @@ class AuditRow:
         theorem: The name of the theorem that gives the bound, if one does.
         claim: The bound's formula.
         assumptions: What the bound assumes.
+        comparator: The kind of comparator, as `against` names it in a check.
         prediction: The rule that turns weights into a prediction.
         update: The rule by which a tracker mixes in its past weights.
         params: Each parameter's "status" and "value", as in `Result.params`.
@@ -124,6 +125,7 @@ class AuditRow:
     theorem: str | None
     claim: str | None
     assumptions: list[str]
+    comparator: str
     prediction: str | None
     update: str
     params: dict[str, ParameterRecord]

@@ -14,7 +14,8 @@ def references(data: ScaledData) -> list[Reference]:
     if game.awake is not None:
         advice = np.where(game.awake, advice, data.average[:, None])
     totals = function.of_experts(game.outcomes, advice).sum(axis=0)
-    best = int(totals.argmin())
+    ever = np.flatnonzero(~np.isnan(game.advice).all(axis=0))
+    best = int(ever[totals[ever].argmin()])
     found = [
         Reference(name="plain average", mean_loss=data.mean(data.average_losses.sum())),
         Reference(name="best expert", mean_loss=data.mean(totals[best]), expert=data.names[best]),

@@ -1,5 +1,6 @@
 """The rounds of an audit, as its table names and orders them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,13 @@ import numpy as np
 from boundlab.auditing.tables.forecasts import Forecasts
 from boundlab.auditing.tables.raw_table import label_of
 from boundlab.numerics.arrays import Array
+
+# What a date gains on its way through a workbook or a data frame.
+_PADDING = re.compile(r"(?<=-\d\d) 00:00:00([-+]\d\d:\d\d)?$|(?<=:\d\d)\.0{6}$")
+
+
+def _words(columns: Mapping[str, Array], T: int) -> str:
+    return " ".join(_PADDING.sub("", label_of(cells[T - 1])) for cells in columns.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +42,10 @@ class Rounds:
 
     def label(self, T: int) -> str | None:
         """The time and the name of round `T`, counted from 1."""
-        columns = {**self.times, **self.names}.values()
-        return " ".join(label_of(cells[T - 1]) for cells in columns) or None
+        return _words({**self.times, **self.names}, T) or None
 
     def time(self, T: int) -> str:
-        return " ".join(label_of(cells[T - 1]) for cells in self.times.values())
+        return _words(self.times, T)
 
     def as_listed(self, played: Array) -> Array:
         """A row for each round, moved from the order of play to the table's."""

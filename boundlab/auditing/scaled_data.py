@@ -11,6 +11,7 @@ from boundlab.auditing.baselines import Baseline
 from boundlab.auditing.blending import best_mixture
 from boundlab.auditing.record import AuditRow, Expert, Segment
 from boundlab.auditing.rounds import Rounds
+from boundlab.auditing.scores import blend
 from boundlab.auditing.units import Units
 from boundlab.comparators import Partition, best_partition
 from boundlab.comparators.mixtures import Objective
@@ -154,6 +155,7 @@ class ScaledData:
             theorem=asked.theorem,
             claim=asked.claim,
             assumptions=asked.assumptions,
+            comparator=problem.comparator.name,
             prediction=asked.prediction,
             update=asked.update,
             params=asked.params,
@@ -162,7 +164,7 @@ class ScaledData:
             predictions=self.rounds.as_listed(self.units.outward(trace.predictions)),
             weights=None if logs is None else self.rounds.as_listed(np.exp(logs)),
             basis=gradient_trick.BASIS if problem.learner is gradient_trick.ML_POLY else None,
-            segments=self._segments(counted.path) if counted and counted.shifts else [],
+            segments=self._segments(shifting) if shifting else [],
             best=self.units.total(best, rounds),
             gain=self.units.gain(loss, rounds),
             best_gain=self.units.gain(best, rounds),
@@ -183,12 +185,19 @@ class ScaledData:
             reason=reason,
         )
 
-    def _segments(self, path: Array) -> list[Segment]:
-        starts = np.flatnonzero(np.diff(path, prepend=-1)) + 1
-        return [
-            Segment(T=T, label=self.rounds.label(T), expert=self.names[path[T - 1]])
-            for T in starts.tolist()
+    def _segments(self, found: Partition | Phases) -> list[Segment]:
+        """There are none if the comparator never shifts."""
+
+        def followed(t: int) -> str:
+            if isinstance(found, Partition):
+                return self.names[int(found.path[t])]
+            return blend(dict(zip(self.names, found.weights[t], strict=True)), 40)
+
+        starts = np.flatnonzero(np.diff(found.path, prepend=-1)).tolist()
+        parts = [
+            Segment(T=t + 1, label=self.rounds.label(t + 1), expert=followed(t)) for t in starts
         ]
+        return parts if len(parts) > 1 else []
 
     def _rounds(self, interval: list[int] | None, sleeper: Partition | None) -> int:
         """How many rounds the totals run over."""

@@ -19,7 +19,7 @@ class _Score:
 
 
 def score_name(audit: Audit) -> str:
-    names = {"square": "RMSE", "portfolio": "growth a round"}
+    names = {"square": "RMSE", "portfolio": "mean growth"}
     return "mean gain" if audit.gains else names.get(str(audit.loss), "mean loss")
 
 

@@ -11,7 +11,6 @@ from boundlab.auditing.record import Audit, AuditRow, Moment
 from boundlab.auditing.scores import blend, conclusion, score, score_name, score_table
 from boundlab.auditing.tables.names import listing
 from boundlab.bounds.catalogue import CATALOGUE
-from boundlab.comparators import comparator_for
 from boundlab.formulas import Formula
 from boundlab.reporting.documents import plain
 from boundlab.reporting.documents.document import (
@@ -41,6 +40,8 @@ _ASSETS = {
     "expert": "single assets",
     "interval": "single assets, on every interval",
     "mixture": "every constant-rebalanced portfolio",
+    "mixture-path": "sequences of portfolios",
+    "mixture-pool": "sequences from a pool of portfolios",
 }
 
 
@@ -49,7 +50,8 @@ def describe(audit: Audit) -> str:
     blocks: list[Block] = []
     if judged := audit.judged:
         headline = f"{judged.verdict}: {judged.learner}, {judged.theorem or judged.claim}"
-        headline += f", against {_judged_against(judged)}" * (audit.loss == "portfolio")
+        if audit.loss == "portfolio":
+            headline += f", against {_judged_against(judged)}"
         blocks.append(Section(headline, [Items(list(how_known(audit, judged)))]))
     blocks += [
         Section(f"Audit of {audit.source}", [Items(conclusion(audit))]),
@@ -193,7 +195,8 @@ def _partitions(result: AuditRow) -> str:
         for name, most in result.counts.items()
     ]
     how = "exactly" if result.exactly else "at most"
-    return f"the best partition with {how} {' and '.join(limits)}" if limits else ""
+    best = "sequence of mixtures found" if result.blends else "partition"
+    return f"the best {best} with {how} {' and '.join(limits)}" if limits else ""
 
 
 def regret_table(audit: Audit) -> Table:
@@ -246,7 +249,7 @@ def how_known(audit: Audit, result: AuditRow) -> Iterator[str]:
         divided = f"{measures(audit)} divided by {audit.scale:g}"
         yield f"The claim is on values rescaled to [0, 1], with {divided}."
     if audit.loss == "portfolio":
-        single = _judged_against(result) == _ASSETS["expert"]
+        single = result.comparator == "expert"
         hint = f" For every constant-rebalanced portfolio, give {option('against', 'mixture')}."
         yield f"The claim is judged against {_judged_against(result)}." + hint * single
     if audit.gains:
@@ -269,9 +272,7 @@ def how_known(audit: Audit, result: AuditRow) -> Iterator[str]:
 
 def _judged_against(result: AuditRow) -> str:
     """The comparator of a claim on a portfolio, in an investor's words."""
-    assert result.check is not None
-    name = result.check.against or comparator_for(result.check.symbols.keys()).name
-    return _ASSETS.get(name, f"every {name} of assets")
+    return _ASSETS.get(result.comparator, f"every {result.comparator} of assets")
 
 
 def _moment(moment: Moment) -> str:

@@ -39,6 +39,7 @@ def test_the_references():
 def test_the_plain_average_fills_the_gaps_of_a_reference():
     found = boundlab.audit([[10, 12], [None, 26]], [10, 20], learners="static-expert")
     assert [x.mean_loss for x in found.references] == pytest.approx([18.5, 18, 18])
+    assert boundlab.audit([[None, 1]], [0], experts=[1, 2]).references[1].expert == "column 2"
     assert "column 1 (4.243, with the average in its gaps)" in repr(found)
 
 
@@ -130,6 +131,18 @@ def test_predictions_and_weights_are_in_the_table_s_order_and_units(table):
     )
 
 
+def test_predictions_line_up_with_a_frame_that_has_only_row_numbers(table):
+    some = table.drop(columns="day")[5::2]
+    assert [*boundlab.audit(some, outcome="y").predictions.index] == [*some.index]
+
+
+def test_times_stay_in_their_own_zone(table):
+    days = pd.date_range("2024-01-25", periods=30, tz="Europe/Paris")
+    found = boundlab.audit(table.assign(day=days)[::-1], outcome="y", params={"k": 1})
+    assert [*map(str, found.predictions.index)] == [*map(str, days[::-1])]
+    assert "Shifts: a from 2024-01-25; b from 2024-02-09" in repr(found)
+
+
 def test_with_no_outcome_a_prediction_is_the_learner_s_own_gain():
     gains = np.array([[90, 10], [20, 60], [70, 30]])
     (row,) = boundlab.audit(gains, gains=True, learners="hedge").results
@@ -212,3 +225,9 @@ def test_a_verdict_on_a_portfolio_names_its_comparator(against, headline):
     found = boundlab.audit([[1, 0.5], [1, 2]] * 10, loss="portfolio", **options)
     assert repr(found).startswith(headline)
     assert ("--against mixture" in repr(found)) == (against is None)
+
+
+def test_a_claim_in_the_divergence_implies_mixtures():
+    options = {"predictions": [1] * 4, "claim": "regret <= KL + 1"}
+    found = boundlab.audit([[1, 0.5], [1, 2]] * 2, loss="portfolio", **options)
+    assert "against every constant-rebalanced portfolio" in repr(found)

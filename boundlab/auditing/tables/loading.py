@@ -163,9 +163,12 @@ def _from_memory(table: Any, source: str) -> RawTable:
             header = [*(header or map(str, frame.columns)), _index_name(index, level)]
             series.append(index.to_series())
     places, columns = np.arange(1, len(frame) + 1), [*map(column_of, series)]
-    kinds = {i: ZONED for i, each in enumerate(series) if getattr(each.dtype, "tz", None)}
+    zones = {i: each.dtype.tz for i, each in enumerate(series) if getattr(each.dtype, "tz", None)}
+    kinds = dict.fromkeys(zones, ZONED)
     blank = np.zeros(len(frame), dtype=bool)
-    return RawTable(source, header, columns, places, blank, kinds=kinds, index=numbering)
+    return RawTable(
+        source, header, columns, places, blank, kinds=kinds, zones=zones, index=numbering
+    )
 
 
 def _index_name(index: Any, level: int) -> str:

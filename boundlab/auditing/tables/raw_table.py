@@ -95,7 +95,7 @@ class RawTable:
     totals that were left out.
 
     `kinds` says what a column of dates stands for, such as quarters. `parts` maps a column such as
-    the year to the added column that has the whole time.
+    the year to the added column that has the whole time. The columns in `zones` are held in UTC.
     """
 
     source: str
@@ -108,6 +108,7 @@ class RawTable:
     usual_mark: str = "."
     notes: tuple[str, ...] = ()
     kinds: Mapping[int, str] = field(default_factory=dict)
+    zones: Mapping[int, Any] = field(default_factory=dict)
     parts: Mapping[int, int] = field(default_factory=dict)
     index: Array | None = None
     markers: tuple[float, ...] = ()
@@ -141,7 +142,15 @@ class RawTable:
         return replace(self, header=header, columns=[*self.columns, values], kinds=kinds)
 
     def by_name(self, columns: Iterable[int]) -> dict[str, Array]:
-        return {self.names[column]: self.columns[column] for column in columns}
+        """These columns to show as labels, so times are back in their own zone."""
+        import pandas as pd
+
+        def shown(i: int) -> Any:
+            if i not in self.zones:
+                return self.columns[i]
+            return pd.DatetimeIndex(self.columns[i], tz="UTC").tz_convert(self.zones[i])
+
+        return {self.names[column]: shown(column) for column in columns}
 
     def cell(self, row: int, column: int) -> str:
         return label_of(self.columns[column][row])

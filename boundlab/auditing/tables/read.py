@@ -84,6 +84,8 @@ def read_forecasts(source: Table, layout: Layout) -> Forecasts:
         else:
             times = []
     table = replace(table, times=raw.by_name(times), names=raw.by_name(names))
+    if not (times or names) and raw.index is not None:
+        table = replace(table, names={"index": raw.index})
     return in_order(table, clock, rounds) if clock and unsorted else table
 
 

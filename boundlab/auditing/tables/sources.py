@@ -164,6 +164,8 @@ def _with_outcomes(first: RawTable, second: RawTable, layout: Layout, labels: se
     width = len(raw.columns)
     for i in _borrowed_times(raw, second, column, layout):
         raw = raw.with_column(second.names[i], second.columns[i][rows], second.kinds.get(i))
+        if i in second.zones:
+            raw = replace(raw, zones={**raw.zones, len(raw.columns) - 1: second.zones[i]})
     labels = {*labels, *keys, *range(width, len(raw.columns))}
     written = bool(layout.dates) and has_written_dates(second)
     return Sources(raw, labels, outcomes, spare, [(second, column)], written)
