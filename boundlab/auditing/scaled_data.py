@@ -3,13 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from boundlab.auditing.baselines import Baseline
-from boundlab.auditing.record import AuditRow, Expert
+from boundlab.auditing.blending import best_mixture
+from boundlab.auditing.record import AuditRow, Expert, Segment
+from boundlab.auditing.rounds import Rounds
+from boundlab.auditing.scores import blend
 from boundlab.auditing.units import Units
 from boundlab.comparators import Partition, best_partition
+from boundlab.comparators.mixtures import Objective
 from boundlab.comparators.phases import Phases
 from boundlab.comparators.shifting import counts_along
 from boundlab.core.comparator import Member
@@ -18,6 +23,7 @@ from boundlab.core.sequence import Sequence, checked_sequence
 from boundlab.core.trace import Trace
 from boundlab.judge.evaluate import values_along
 from boundlab.learners.builtin import BuiltIn
+from boundlab.learners.rules import gradient_trick
 from boundlab.numerics.arrays import Array
 from boundlab.problem.problem import Problem
 from boundlab.results.recording import blank_result
@@ -47,10 +53,24 @@ class ScaledData:
     game: Sequence
     names: list[str]
     units: Units
+    rounds: Rounds
 
     @property
     def loss(self) -> str:
         return self.game.loss.name
+
+    @cached_property
+    def average(self) -> Array:
+        """The plain average of the experts that are present."""
+        return np.asarray(np.nanmean(self.game.advice, axis=1))
+
+    @cached_property
+    def average_losses(self) -> Array:
+        return self.game.loss.of(self.game.outcomes, self.average)
+
+    def mean(self, loss: float) -> float:
+        """The mean loss in the data's units, from a total over all the rounds."""
+        return self.units.total(loss, self.game.T) / self.game.T
 
     def experts(self) -> list[Expert]:
         present = ~np.isnan(self.game.advice)
@@ -73,7 +93,8 @@ class ScaledData:
         game = checked_sequence(
             self.game.advice, self.game.outcomes, problem.setting, absences=True
         )
-        trace = problem.learner.run(problem.setting, problem.parameters(point), game)
+        parameters = problem.parameters(point)
+        trace = problem.learner.run(problem.setting, parameters, game, watch=range(game.n))
         counts = {name: point[name] for name in "km" if name in point}
         exactly = bool(problem.tuned_to & {"k", "m"})
         partition: Member
@@ -85,6 +106,8 @@ class ScaledData:
                 exactly=exactly,
                 effort=_POOL_EFFORT,
             )
+        elif problem.learner is gradient_trick.ML_POLY:  # its bound holds for any mixture found
+            partition = best_mixture(Objective.of(problem.run(point, trace)))
         else:
             partition = problem.member(problem.run(point, trace), counts)
         values = along(problem, point, trace, partition)
@@ -105,8 +128,9 @@ class ScaledData:
             regret = np.where(values["best"] < np.inf, values["loss"] - values["best"], np.nan)
             regret = _without_dust(regret, values["loss"], values["T"])
             static = _without_dust(trace.regret, values["loss"], values["T"])
+            average = (trace.losses - self.average_losses).cumsum()
             bound, reason = _regret_bound(problem, point, values)
-        curves = {"regret": regret, "bound": bound, "static": static}
+        curves = {"regret": regret, "bound": bound, "static": static, "average": average}
         last_regret, last_bound = (
             None if np.isnan(series[-1]) else float(scale * series[-1])
             for series in (regret, bound)
@@ -124,16 +148,23 @@ class ScaledData:
         interval = [int(values[end][-1]) for end in ("t1", "t2")] if "t1" in values else None
         rounds = self._rounds(interval, single if problem.setting.sleeping else None)
         loss, best = values["loss" if regret[-1] else "best"][-1], values["best"][-1]
+        logs = trace.log_weights
         return AuditRow(
             learner=asked.learner,
             builtin=asked.builtin,
             theorem=asked.theorem,
             claim=asked.claim,
             assumptions=asked.assumptions,
+            comparator=problem.comparator.name,
             prediction=asked.prediction,
             update=asked.update,
             params=asked.params,
             loss=self.units.total(loss, rounds),
+            mean_loss=self.mean(trace.losses.sum()),
+            predictions=self.rounds.as_listed(self.units.outward(trace.predictions)),
+            weights=None if logs is None else self.rounds.as_listed(np.exp(logs)),
+            basis=gradient_trick.BASIS if problem.learner is gradient_trick.ML_POLY else None,
+            segments=self._segments(shifting) if shifting else [],
             best=self.units.total(best, rounds),
             gain=self.units.gain(loss, rounds),
             best_gain=self.units.gain(best, rounds),
@@ -153,6 +184,20 @@ class ScaledData:
             curve=thinned({"T": values["T"]} | {name: scale * v for name, v in curves.items()}),
             reason=reason,
         )
+
+    def _segments(self, found: Partition | Phases) -> list[Segment]:
+        """There are none if the comparator never shifts."""
+
+        def followed(t: int) -> str:
+            if isinstance(found, Partition):
+                return self.names[int(found.path[t])]
+            return blend(dict(zip(self.names, found.weights[t], strict=True)), 40)
+
+        starts = np.flatnonzero(np.diff(found.path, prepend=-1)).tolist()
+        parts = [
+            Segment(T=t + 1, label=self.rounds.label(t + 1), expert=followed(t)) for t in starts
+        ]
+        return parts if len(parts) > 1 else []
 
     def _rounds(self, interval: list[int] | None, sleeper: Partition | None) -> int:
         """How many rounds the totals run over."""

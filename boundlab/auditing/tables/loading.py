@@ -81,10 +81,13 @@ def _sheet(path: Path, wanted: str | None) -> str:
     """The cells of a workbook's one sheet, or of the one that is `wanted`, with a line a row."""
     import pandas as pd
 
-    with _needing("excel", "an Excel workbook"):
-        sheets = pd.read_excel(
-            path, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
-        )
+    with _needing("excel", "an Excel workbook"), pd.ExcelFile(path, engine="openpyxl") as file:
+        sheets = pd.read_excel(file, None, header=None, dtype=object, na_filter=False)
+        for name, cells in sheets.items():
+            if cells.isna().any(axis=None):  # pandas drops the text of an error, such as #DIV/0!
+                file.book[name].reset_dimensions()
+                rows = [dict(enumerate(row)) for row in file.book[name].values]
+                sheets[name] = cells.fillna(pd.DataFrame(rows, dtype=object))
     names = [name for name, cells in sheets.items() if not cells.empty] or [*sheets][:1]
     if wanted is None and len(names) > 1:
         raise BoundlabError(
@@ -160,9 +163,12 @@ def _from_memory(table: Any, source: str) -> RawTable:
             header = [*(header or map(str, frame.columns)), _index_name(index, level)]
             series.append(index.to_series())
     places, columns = np.arange(1, len(frame) + 1), [*map(column_of, series)]
-    kinds = {i: ZONED for i, each in enumerate(series) if getattr(each.dtype, "tz", None)}
+    zones = {i: each.dtype.tz for i, each in enumerate(series) if getattr(each.dtype, "tz", None)}
+    kinds = dict.fromkeys(zones, ZONED)
     blank = np.zeros(len(frame), dtype=bool)
-    return RawTable(source, header, columns, places, blank, kinds=kinds, index=numbering)
+    return RawTable(
+        source, header, columns, places, blank, kinds=kinds, zones=zones, index=numbering
+    )
 
 
 def _index_name(index: Any, level: int) -> str:
