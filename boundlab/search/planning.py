@@ -1,5 +1,6 @@
 """Sizing each stress, so that code which fails it would break the claim as soon as possible."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import product
@@ -9,35 +10,44 @@ import numpy as np
 
 from boundlab.adversaries.fixed_cases import FixedCase
 from boundlab.adversaries.spec import GameSpec
-from boundlab.adversaries.stresses import FOR_BANDITS, Stress, stresses
+from boundlab.adversaries.stresses import FOR_BANDITS, Stress, marathon, stresses
 from boundlab.core.learner import Point
 from boundlab.problem.problem import Problem
 from boundlab.problem.space import ParameterSpace
 from boundlab.search.sizes import SLOW_RATE
 
 _LENGTHS = np.unique(np.geomspace(1, 1e6, 240).round())
+# The share of the budget that the longest game takes.
+_MARATHON = 0.2
 # A bandit's bound is tight only at a low rate. The first rate is for games that are long at any.
 _ARMS, _RATES = (2, 5), (0.25, 0.05, 0.01, 0.002)
 # Up to the first length, a game is also played with the winner in the other place.
 _MIRRORED, _LONGEST_PACED = 1000, 5000
 
 
-def planned_cases(space: ParameterSpace) -> Iterator[FixedCase]:
+def planned_cases(space: ParameterSpace, budget: int) -> Iterator[FixedCase]:
     """Each parameter in turn takes the usual value at which the game can be shortest."""
     problem, least = space.problem, _least_counts(space)
     if (start := _start(space)) is None:
         return
     spec = GameSpec(n=2, T=1, size=1, setting=problem.setting, margin=problem.advice_margin)
     options = {name: sorted({*x, start[name]}) for name, x in space.ladders.items()}
-    for stress in stresses(binary=problem.setting.binary_advice, bandit=problem.setting.bandit):
+    binary, longest = problem.setting.binary_advice, math.ceil(_MARATHON * budget)
+    long = marathon(longest, binary=binary)
+    for stress in (*stresses(binary=binary, bandit=problem.setting.bandit), long):
         point = {**start, "n": stress.n}
         for name, values in options.items():
             lengths = _shortest(space, stress, spec, {**point, name: np.c_[[*map(float, values)]]})
             point[name] = values[int(lengths.argmin())]
-        if (T := _shortest(space, stress, spec, point).item()) < np.inf:
+        T, goal = (
+            (longest, long.name)
+            if stress is long
+            else (_shortest(space, stress, spec, point).item(), None)
+        )
+        if np.inf > T:
             params = {name: Fraction(point[name]) for name in options}
             size = {"n": stress.n, "T": int(T), **least}
-            yield FixedCase(stress.name, stress.games, size, params=params, planned=True)
+            yield FixedCase(stress.name, stress.games, size, 1, goal, params, planned=True)
 
 
 def paced_cases(space: ParameterSpace) -> Iterator[FixedCase]:

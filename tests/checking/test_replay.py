@@ -126,7 +126,7 @@ def test_a_damaged_file_is_a_clear_error(cli, tmp_path, change):
         (b"", "not valid JSON"),
         (b"\xff\x00", "not valid JSON"),
         (b"[]", "not a file that"),
-        (b'{"format": 2, "results": []}', "Upgrade"),
+        (b'{"format": 3, "results": []}', "Upgrade"),
     ],
 )
 def test_a_file_of_another_kind_is_a_clear_error(cli, content, message):

@@ -6,7 +6,7 @@ import pytest
 
 from boundlab.checking.request import DEFAULT_BUDGET
 from zoo import faulty, valid
-from zoo.cases import FAULTY, VALID, hedge, majority
+from zoo.cases import BANDITS, FAULTY, VALID, hedge, majority
 from zoo.generator import generated
 from zoo.mutants import fate, mutants
 from zoo.searchers import by_boundlab, by_hypothesis
@@ -24,7 +24,8 @@ def test_most_generated_faults_are_caught_early():
 
 @pytest.mark.parametrize("case", VALID, ids=lambda case: case.name)
 def test_no_valid_learner_is_refuted(case):
-    assert case.check(budget=600).verdict == "unrefuted"
+    budget = 8000 if case in BANDITS else 600  # no short game can break a bandit's bound
+    assert case.check(budget=budget).verdict == "unrefuted"
 
 
 def test_mutants_of_hedge_are_caught():

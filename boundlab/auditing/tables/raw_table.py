@@ -95,7 +95,7 @@ class RawTable:
     totals that were left out.
 
     `kinds` says what a column of dates stands for, such as quarters. `parts` maps a column such as
-    the year to the added column that has the whole time.
+    the year to the added column that has the whole time. The columns in `zones` are held in UTC.
     """
 
     source: str
@@ -108,6 +108,7 @@ class RawTable:
     usual_mark: str = "."
     notes: tuple[str, ...] = ()
     kinds: Mapping[int, str] = field(default_factory=dict)
+    zones: Mapping[int, Any] = field(default_factory=dict)
     parts: Mapping[int, int] = field(default_factory=dict)
     index: Array | None = None
     markers: tuple[float, ...] = ()
@@ -140,8 +141,19 @@ class RawTable:
         kinds = {**self.kinds, len(self.columns): kind} if kind else self.kinds
         return replace(self, header=header, columns=[*self.columns, values], kinds=kinds)
 
+    def by_name(self, columns: Iterable[int]) -> dict[str, Array]:
+        """These columns to show as labels, so times are back in their own zone."""
+        import pandas as pd
+
+        def shown(i: int) -> Any:
+            if i not in self.zones:
+                return self.columns[i]
+            return pd.DatetimeIndex(self.columns[i], tz="UTC").tz_convert(self.zones[i])
+
+        return {self.names[column]: shown(column) for column in columns}
+
     def cell(self, row: int, column: int) -> str:
-        return _label(self.columns[column][row])
+        return label_of(self.columns[column][row])
 
     def place(self, row: int, column: int) -> str:
         return cell_at(self.source, self.unit, self.places[row], self.names[column])
@@ -172,7 +184,7 @@ class RawTable:
         import pandas as pd
 
         codes, distinct = pd.factorize(self.columns[column])
-        tidy = np.array([_label(value) or None for value in distinct], dtype=object)
+        tidy = np.array([label_of(value) or None for value in distinct], dtype=object)
         merged, labels = pd.factorize(tidy)
         return np.append(merged, -1)[codes], list(labels)
 
@@ -271,7 +283,7 @@ def require_percent_signs(columns: Sequence[tuple[RawTable, int]]) -> None:
             )
 
 
-def _label(value: Any) -> str:
+def label_of(value: Any) -> str:
     whole = isinstance(value, float) and value.is_integer()
     return str(int(value) if whole else value).strip().removesuffix("T00:00:00.000000")
 
