@@ -97,6 +97,12 @@ def _for_faulty_code() -> Iterator[FixedCase]:
         yield replace(long, params=_LONG_GAME_PARAMS)
 
 
+def _many_arms() -> Iterator[FixedCase]:
+    """Games that are long enough to show whether a bandit draws, and learns of, all its arms."""
+    for case in at("one is right", classics.one_is_right, (100, 600), (400, 1200), (1600, 150)):
+        yield replace(case, params=_LONG_GAME_PARAMS, planned=True)
+
+
 def _underflows() -> Iterator[FixedCase]:
     """Games in which an expert's weight underflows, and that expert then becomes the best.
 
@@ -148,4 +154,4 @@ def fixed_cases(
     yield from () if bandit else _for_false_bounds()
     yield from _parameter_sweep(values, not trusted)
     yield from () if trusted else _for_faulty_code()
-    yield from () if trusted or bandit else _underflows()
+    yield from () if trusted else _many_arms() if bandit else _underflows()

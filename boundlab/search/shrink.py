@@ -198,7 +198,7 @@ def shrink(runner: Runner, finding: Finding, least_ratio: float = -np.inf) -> Fi
     """A simpler finding of the same kind. It has yet to be confirmed."""
     shrinker, before = _Shrinker(runner, finding, runner.steps + MOST_STEPS, least_ratio), None
     try:
-        if runner.randomised:
+        if runner.randomised and not finding.fault:  # a fault's game already ends with it
             shrinker.shorter_prefix()
         while before is not shrinker.best:
             before = shrinker.best

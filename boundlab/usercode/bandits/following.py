@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from boundlab.core.learner import Point
+from boundlab.core.learner import Learner, Point
 from boundlab.core.sequence import Sequence
 from boundlab.numerics.arrays import Array, total
 from boundlab.problem.problem import Problem
@@ -22,6 +22,8 @@ from boundlab.usercode.tolerance import DEFAULT_TOLERANCE, growing_tolerance
 _DRIFT, _SHAKE = 0.01, 0.03
 # The room that is left, as a multiple of what the shakes moved.
 _SAFETY = 2
+# A reference that divides by its own probabilities says nothing once the shakes move it this far.
+_PARTED = 0.02
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ class Following:
     problem: Problem
     point: Point
     trace: Pulled
+
+    @property
+    def _reference(self) -> Learner:
+        assert self.problem.reference is not None
+        return self.problem.reference
 
     @property
     def _tolerance(self) -> float:
@@ -43,12 +50,11 @@ class Following:
     def _followed(self, *shakes: Array | float) -> Array:
         """The reference's probabilities, by its variants, the shakes, trials, games and arms."""
         problem, history, shown = self.problem, self._history, self.trace.weights
-        assert problem.reference is not None
         copies = np.tile(np.arange(history.size), len(shakes))
         losses = np.concatenate([history.advice + shake for shake in shakes], axis=1)
-        if not problem.reference.trusted:
+        if not self._reference.trusted:
             losses = problem.placement.legal(losses)
-        followed = problem.reference.follow(
+        followed = self._reference.follow(
             problem.setting,
             problem.parameters(self.point),
             replace(history.member(copies), advice=losses),
@@ -69,21 +75,26 @@ class Following:
             if (shown.round(9) == shown.round(15)).all():  # it may have been rounded for printing
                 sizes = sizes + 1 / shown.clip(DEFAULT_TOLERANCE)
         arms = np.arange(n)
-        signs = [(-1) ** (arms >> bit) for bit in range(min(3, (n - 1).bit_length()))]
-        signs += [np.ones(n)] * (not signs)
-        return [way * sign * self._tolerance * sizes for sign in signs for way in (1, -1)]
+        # Any two of the first eight arms go opposite ways in some pattern. The rest vary in size.
+        bits = np.c_[: min(3, max(n - 1, 1).bit_length())]
+        spread = 1 + (arms >= 8) * np.random.default_rng(0).random((len(bits), n))
+        patterns = (-1) ** (arms >> bits) * spread * self._tolerance
+        return [way * pattern * sizes for pattern in patterns for way in (1, -1)]
 
     def _ends(self, followed: Array, moved: Array | float = 0) -> tuple[Array, Array]:
         drift = _DRIFT * growing_tolerance(self._history.T, self._tolerance)[:, None, None]
-        room = self._tolerance + drift + _SAFETY * moved
-        return followed.min(axis=0) - room, followed.max(axis=0) + room
+        low, high = followed.min(axis=0), followed.max(axis=0)
+        room = self._tolerance + _SAFETY * (drift * high + moved)
+        return low - room, high + room
 
     @cached_property
     def allowed(self) -> tuple[Array, Array]:
         """The least and the most probability that correct code may give each arm on each trial."""
         followed = self._followed(0.0, *self._shakes())
-        moved = abs(followed[:, 1:] - followed[:, :1]).max(axis=(0, 1, -1))
-        return self._ends(followed[:, 0], np.maximum.accumulate(moved, axis=0)[..., None])
+        moved = np.maximum.accumulate(abs(followed[:, 1:] - followed[:, :1]).max(axis=(0, 1)))
+        if self.trace.weights is None or not self._reference.trusted:
+            moved = np.where(total(moved) > _PARTED, 1, moved)
+        return self._ends(followed[:, 0], moved)
 
     @cached_property
     def _shown(self) -> Array:
@@ -104,10 +115,9 @@ class Following:
             return
         member, t = np.argwhere(parted.T)[0].tolist()
         place = t, member, int(excess[t, member].argmax())
-        assert self.problem.reference is not None
         message = (
             f"It gives arm {place[2]} the probability {self._shown[place]:.6g}, where "
-            f"{self.problem.reference.name} gives {expected[0][place]:.6g}"
+            f"{self._reference.name} gives {expected[0][place]:.6g}"
         )
         agreed = ". Until then the two agree" * bool(t)
         raise self.trace.fault("mismatch", message + agreed, member, t)
