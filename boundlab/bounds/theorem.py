@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import product
 
 from boundlab.comparators import comparator_for
@@ -106,7 +106,11 @@ class Theorem:
 
     def claim(self, setting: Setting) -> Claim:
         """The inequality, assumptions and tuning in a setting that has no `obstacle`."""
-        statement, assumptions = self._texts(self.covering(setting))
+        return self._read(*self._texts(self.covering(setting)))
+
+    @lru_cache(maxsize=1024)  # noqa: B019 (theorems last as long as the program)
+    def _read(self, statement: str, assumptions: tuple[str, ...]) -> Claim:
+        """Many settings share one text, which is read once."""
         learner = LEARNERS.get(self.learner)
         read = partial(Formula.of, constants=learner.own_names if learner else ())
         params = {name: read(text) for name, text in self.params.items()}

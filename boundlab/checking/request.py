@@ -21,7 +21,6 @@ from boundlab.problem.build import build_problems
 from boundlab.problem.problem import Problem
 from boundlab.problem.question import Question
 from boundlab.usercode.command import Command
-from boundlab.usercode.learner import UserCode
 from boundlab.usercode.tolerance import DEFAULT_TOLERANCE, check_allowance
 
 DEFAULT_BUDGET = CheckOptions.budget
@@ -83,6 +82,8 @@ class Request(CheckOptions, Question):
             return model_named(source, self.root).given(self.params)
         if isinstance(source, Learner):
             return source
+        from boundlab.usercode.learner import UserCode
+
         if isinstance(source, str):
             return UserCode(load(source, self.root), source, tolerance=self.allowance)
         name = getattr(source, "__name__", None) or getattr(source, "name", type(source).__name__)

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that --help is quick."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -45,6 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         from boundlab.isolation.processes import exit_now
 
         exit_now(code)
+    if arguments is None:
+        gc.freeze()  # the process is ending, so Python need not look for garbage
     sys.exit(code)
 
 

@@ -1,5 +1,8 @@
 """The commands that put a claim to the test: check, replay, prove, sharpen and worst-case."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,10 +65,11 @@ def check(
     learner's own claims are checked. With neither, every check under [tool.boundlab] in
     pyproject.toml is run.
     """
-    from boundlab.checking.outcomes import error_result
-    from boundlab.checking.parallel import run_all
-    from boundlab.checking.request import Request
-    from boundlab.cli.output import deliver, diverted, progress_bar
+    with _without_collection():
+        from boundlab.checking.outcomes import error_result
+        from boundlab.checking.parallel import run_all
+        from boundlab.checking.request import Request
+        from boundlab.cli.output import deliver, diverted, progress_bar
 
     typed = options.given(asked)
     if jobs is not None and scheduler:
@@ -86,6 +90,17 @@ def check(
             named = asked["command"] or asked["learner"] or "pyproject.toml"
             results = [error_result(error, Request(learner=named, claim=asked["claim"]))]
     return deliver(results, as_json=as_json, report=report, junit_xml=junit_xml)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """What an import makes is never garbage, and searching it takes a tenth of a short check."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _named(typed: dict[str, Any]) -> "Request":

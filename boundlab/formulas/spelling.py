@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 from difflib import get_close_matches
+from functools import lru_cache
 
 from boundlab.advice import assign, option
 from boundlab.formulas.functions import FUNCTIONS
@@ -28,6 +29,7 @@ _RELATIONS = {
 RELATION_OF = {typed: head for head, all_ in _RELATIONS.items() for typed in all_.split()}
 
 
+@lru_cache(maxsize=4096)
 def bare(typed: str) -> str:
     """A name without its fonts, braces and backslashes, and with Greek spelt out."""
     text = unicodedata.normalize("NFKC", typed)

@@ -41,7 +41,6 @@ from boundlab.problem.settings import choose_setting
 from boundlab.problem.space import ParameterSpace
 from boundlab.problem.uses import Meaningless, check_uses, require_read
 from boundlab.proving.facts import parsed
-from boundlab.proving.inequalities import decide_for_games
 
 # What stands in for the claim where only predictions are wanted.
 NO_CLAIM = "0 <= 0"
@@ -139,7 +138,10 @@ def _with_steps(problems: Sequence[Problem], chain: Sequence[Formula]) -> Proble
     """The first problem, with a decision on each relation of the chain that no game is to test."""
     first, played = problems[0], [problem.claim.formula for problem in problems]
     require_defined_at_edges(ParameterSpace(first))
-    steps = [relation for relation in chain if relation not in played]
+    if not (steps := [relation for relation in chain if relation not in played]):
+        return first
+    from boundlab.proving.inequalities import decide_for_games
+
     return replace(first, steps=decide_for_games(steps, first.claim, first.setting, first.letters))
 
 

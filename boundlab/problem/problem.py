@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -25,8 +26,10 @@ from boundlab.formulas.symbols import SYMBOLS, of_kind, played
 from boundlab.learners import LEARNERS
 from boundlab.learners.builtin import BuiltIn
 from boundlab.numerics.arrays import Array
-from boundlab.proving.inequalities import Step
 from boundlab.quantities import QUANTITIES
+
+if TYPE_CHECKING:
+    from boundlab.proving.inequalities import Step
 
 
 def own_theorems(learner: Learner) -> list[Theorem]:
@@ -57,7 +60,7 @@ class Problem:
     limits: tuple[Formula, ...] = ()  # what the learner needs of the parameters that are set
     scheme: Scheme | None = None
     letters: Mapping[str, str] = field(default_factory=dict)
-    steps: tuple[Step, ...] = ()
+    steps: tuple["Step", ...] = ()
 
     @property
     def model(self) -> BuiltIn | None:

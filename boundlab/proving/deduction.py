@@ -67,14 +67,21 @@ class Goal:
     unbounded: tuple[str, ...]  # the symbols that a game can make infinite
 
 
-def checked_theorems(learner: str, setting: Setting) -> list[Theorem]:
-    """The learner's theorems that Coq has checked in this setting."""
-    fitting = (theorem for theorem in theorems_of(learner) if theorem.obstacle(setting) is None)
+def checked_theorems(
+    learner: str, setting: Setting, among: Sequence[Theorem] = ()
+) -> list[Theorem]:
+    """The learner's theorems, or those `among` them, that Coq has checked in this setting."""
+    fitting = (x for x in among or theorems_of(learner) if x.obstacle(setting) is None)
     return [theorem for theorem in fitting if kernel.checked(theorem, setting)]
 
 
-def goal_of(claim: Claim, learner: str, setting: Setting) -> Goal | None:
-    """The claim as a `Goal`, or None if no theorem could imply it, as when it mentions t."""
+def goal_of(
+    claim: Claim, learner: str, setting: Setting, among: Sequence[Theorem] = ()
+) -> Goal | None:
+    """The claim as a `Goal`, or None if no theorem could imply it, as when it mentions t.
+
+    Its premises are the `checked_theorems`.
+    """
     settings = resolved({name: to for name, to in claim.params.items() if is_parameter(name)})
     rate = LEARNERS[learner].rate
     replaced = dict(settings)
@@ -91,7 +98,7 @@ def goal_of(claim: Claim, learner: str, setting: Setting) -> Goal | None:
         return None
     premises = tuple(
         premise
-        for theorem in checked_theorems(learner, setting)
+        for theorem in checked_theorems(learner, setting, among)
         for premise in _premises(theorem, claim, replaced, sums)
     )
     said = [x for each in premises for x in (each.bound, *each.tuning, *each.hypotheses)]

@@ -9,6 +9,7 @@ from itertools import islice
 
 from flint import ctx
 
+from boundlab.bounds.catalogue import theorems_of
 from boundlab.core.claim import Claim
 from boundlab.core.setting import Setting
 from boundlab.formulas import Formula
@@ -52,6 +53,8 @@ class Implication:
 
 def implied(claim: Claim, learner: str, setting: Setting) -> Implication:
     """A proof of `claim` over its whole domain, or else where a game might refute it."""
+    if proof := _as_quoted(claim, learner, setting):
+        return Implication(proof)
     problem = goal_of(claim, learner, setting)
     if problem is None:
         return Implication()
@@ -99,6 +102,18 @@ def least_constant(
 def _between(low: Decimal, high: Decimal, short: Context) -> Decimal | None:
     middle = Decimal(0) if low < 0 < high else short.plus((low + high) / 2)
     return middle if low < middle < high and high - low > Decimal("1e-9") else None
+
+
+def _as_quoted(claim: Claim, learner: str, setting: Setting) -> Proof | None:
+    """The proof of a claim that quotes a theorem. This saves digesting the learner's others."""
+    for theorem in theorems_of(learner):
+        stated = None if theorem.obstacle(setting) else theorem.claim(setting)
+        if stated and (stated.formula, stated.assumptions) == (claim.formula, claim.assumptions):
+            problem = goal_of(claim, learner, setting, [theorem])
+            same = problem and any(_is_the_claim(x, problem) for x in problem.premises)
+            if problem and same and _search(problem, problem.premises).exists():
+                return Proof(theorem.name, solver=False)
+    return None
 
 
 def _is_the_claim(premise: Premise, problem: Goal) -> bool:

@@ -140,3 +140,10 @@ def test_a_theorem_without_a_proof_can_live_in_the_catalogue(edit):
 
 def test_no_erratum_is_checked():
     assert not any(map(has_proof, ERRATA.values()))
+
+
+def test_a_quoted_theorem_needs_its_own_digest_and_no_other(edit, monkeypatch):
+    digested = []
+    monkeypatch.setattr(kernel, "has_proof", lambda x: digested.append(x.name) or has_proof(x))
+    result = boundlab.check("hedge", "regret <= ln(n)/eta + eta*T/8", budget=500)
+    assert result.verdict == "proved" and set(digested) == {"hedge"}
