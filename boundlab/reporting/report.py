@@ -19,6 +19,11 @@ from boundlab.reporting.result_section import (
 )
 from boundlab.results.result import Result
 
+TIGHTNESS = (
+    "Tightness is the largest ratio seen of the side claimed smaller to the side claimed larger: "
+    "at 1 a game meets the bound, and above 1 it breaks it."
+)
+
 
 def write_report(path: Path, results: Sequence[Result]) -> None:
     """The report on some checks, as HTML or LaTeX by the suffix."""
@@ -74,15 +79,14 @@ def verdict_counts(results: Sequence[Result]) -> str:
 def summary_table(named: dict[str, Result]) -> Table:
     return Table(
         name="summary",
-        caption="Every claim. Tightness is the largest ratio seen of the side claimed smaller to "
-        "the side claimed larger: at 1 a game meets the bound, and above 1 it breaks it.",
+        caption=f"Every claim. {TIGHTNESS}",
         header=("Claim", "Verdict", "How it is known", "Tightness"),
         rows=[
             (
-                _linked_title(result, name),
+                linked_title(result, name),
                 coloured_verdict(result),
                 typeset_values(_how_known(result)),
-                _tightness(result),
+                tightness(result),
             )
             for name, result in named.items()
         ],
@@ -90,7 +94,7 @@ def summary_table(named: dict[str, Result]) -> Table:
     )
 
 
-def _linked_title(result: Result, name: str) -> Text:
+def linked_title(result: Result, name: str) -> Text:
     theorem = theorem_of(result)
     return "Erratum: " if theorem and theorem.false else "", Link(section_title(result), name)
 
@@ -108,7 +112,7 @@ def _how_known(result: Result) -> str:
     return "nothing tested" if result.verdict in ("inconclusive", "error") else "search alone"
 
 
-def _tightness(result: Result) -> str:
+def tightness(result: Result) -> str:
     """The tightness, with enough digits to tell it from 1."""
     if (ratio := result.tightness) is None:
         return "\N{EN DASH}"

@@ -13,7 +13,7 @@ from boundlab.formulas.functions import FUNCTIONS
 from boundlab.formulas.symbols import SYMBOLS, of_kind
 from boundlab.formulas.tree import variables_in
 from boundlab.reporting import charts, wording
-from boundlab.reporting.charts import LONG_GAME, LongGame
+from boundlab.reporting.charts import LongGame
 from boundlab.reporting.documents.document import (
     Block,
     Code,
@@ -41,7 +41,8 @@ from boundlab.reporting.trials import (
 from boundlab.results.result import GameRecord, Result
 
 _CLOSEST_ROWS = 6
-_VALUE = re.compile(rf"\b(?:{'|'.join(SYMBOLS)}) = -?\d+(?:\.\d+)?(?:e[-+]\d+)?|[\d.]+e[-+]\d+")
+_NAMED = rf"\b(?:{'|'.join(SYMBOLS)}|sum\([^=]*\))"
+_VALUE = re.compile(rf"{_NAMED} = -?\d+(?:\.\d+)?(?:e[-+]\d+)?|[\d.]+e[-+]\d+")
 # These replace the plain definitions of the symbol table.
 _MEANINGS = {
     "regret": "$L_A - L^*$",
@@ -65,8 +66,7 @@ _TONES: dict[int, Literal["good", "bad", "unsure"]] = {0: "good", 1: "bad", 2: "
 def result_section(result: Result, name: str, long: LongGame | None = None) -> Section:
     """The section on a result. `name` names its anchor, its table and its figure.
 
-    `long` is plotted in place of the result's own game if that is too short to show much, or has
-    no shift to track.
+    `long` is plotted in place of the result's own game.
     """
     return Section(section_title(result), list(_blocks(result, name, long)), name)
 
@@ -151,7 +151,11 @@ def _facts(result: Result) -> Iterator[tuple[str, Text]]:
     yield (
         "Setting",
         joined(
-            [(Code(result.learner), f", {wording.setting(result)}"), *_parameters(result)], "; "
+            [
+                (Code(result.learner), f", {wording.setting(result, in_words=True)}"),
+                *_parameters(result),
+            ],
+            "; ",
         ),
     )
     yield "Source", (theorem.source, " (", Code(theorem.name), ")") if theorem else ""
@@ -186,7 +190,7 @@ def _figure(result: Result, game: GameRecord, name: str, long: LongGame | None) 
     if result.claim is None or not game.curve:
         return
     curve, caption = game.curve, "Both sides after each trial of that game"
-    if long and _shows_more(long, game, is_witness=result.witness is not None):
+    if long:
         size = f"n = {wording.number(long.n, 3)}" + f", k = {long.k}" * bool(long.k)
         curve, caption = long.curve, f"Both sides during another game ({size})"
     claim = wording.read_back(result, result.claim)
@@ -204,15 +208,8 @@ def _figure(result: Result, game: GameRecord, name: str, long: LongGame | None) 
         )
 
 
-def _shows_more(long: LongGame, game: GameRecord, *, is_witness: bool) -> bool:
-    """Whether to plot `long` in place of `game`. A witness gives way only if it has one trial."""
-    if is_witness:
-        return game.T == 1
-    return game.T < LONG_GAME or bool(long.k and not game.k)
-
-
 def typeset_values(sentence: str) -> Text:
-    """A sentence with each "symbol = number" in it set as mathematics."""
+    """A sentence with each "symbol = number" or "sum(...) = number" in it set as mathematics."""
     parts: list[Text] = list(_VALUE.split(sentence))
     values = (wording.formula(found[0]) for found in _VALUE.finditer(sentence))
     return list(zip_longest(parts, values, fillvalue=""))

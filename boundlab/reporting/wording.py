@@ -22,6 +22,13 @@ _REMARKS = {
     ),
 }
 _MOST_LISTED = 12
+_IN_WORDS = {
+    "prediction vovk": "Vovk's prediction",
+    "prediction average": "the weighted average",
+    "prediction draw": "an expert drawn by weight",
+    "update max": "the Max Update",
+    "update projection": "the Projection Update",
+}
 
 
 def number(value: float, digits: int = 6) -> str:
@@ -70,7 +77,8 @@ def subject(result: Result) -> str:
     )
 
 
-def setting(result: Result) -> str:
+def setting(result: Result, *, in_words: bool = False) -> str:
+    """The terminal names each choice as it is typed, and a report names it `in_words`."""
     parts = [f"{result.loss} loss"]
     if result.prediction in ("vovk", "average", "draw"):
         parts.append(f"prediction {result.prediction}")
@@ -79,11 +87,12 @@ def setting(result: Result) -> str:
     if result.binary_outcomes and result.loss not in ("zero-one", "log"):
         parts.append("binary outcomes")
     if result.range != [0, 1]:
-        parts.append("range {} to {}".format(*map(number, result.range)))
+        ends = "range {} to {}".format(*map(number, result.range))
+        parts.append(ends.replace("inf", "∞") if in_words else ends)
     parts += ["gains"] * result.gains + ["sleeping experts"] * result.sleeping
     if result.against:
         parts.append(f"against {result.against}")
-    return ", ".join(parts)
+    return ", ".join(_IN_WORDS.get(part, part) if in_words else part for part in parts)
 
 
 def setting_and_parameters(result: Result) -> str:

@@ -33,6 +33,13 @@ function measure(view) {
     plots: all(".plot > svg").map(svg => svg.getBoundingClientRect().width),
     cells: all("td, th").map(e => e.textContent),
     labels: all("svg text").map(e => e.textContent),
+    collisions: all(".plot > svg").flatMap(svg => {
+      const ticks = [...svg.querySelectorAll("text")].filter(e => !/[a-z]/i.test(e.textContent));
+      const touch = (a, b) =>
+        Math.abs(a.top - b.top) < 3 && a.left < b.left && b.left < a.right + 2;
+      return ticks.filter(a => ticks.some(b => touch(box(a), box(b)))).map(e => e.textContent);
+    }),
+    menu: (view.scrollTo(0, 5000), all("nav").map(top)),
     clipped: all("svg text").filter(e => !within(box(e), box(e.ownerSVGElement)))
       .map(e => e.textContent),
   });

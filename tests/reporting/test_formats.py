@@ -22,6 +22,7 @@ from boundlab.reporting.documents.drawing import PALETTE, outline, pens
 from boundlab.reporting.documents.graphics import graphics
 from boundlab.reporting.documents.html import mathml
 from boundlab.reporting.report import write_document, write_report
+from boundlab.reporting.result_section import typeset_values
 from tests.needs import program
 from tests.reporting.programs import compiled, in_chromium, text_of
 
@@ -170,3 +171,16 @@ def test_figures_are_the_same_however_many_processes_draw_them():
     plots = (Plot(xlabel="t", ylabel="y", series=[Series("a", [1, 2], [0, i])]) for i in range(32))
     figures = [Figure(name=f"f{i}", caption="c", plots=[plot]) for i, plot in enumerate(plots)]
     assert graphics(figures, pdf=False, jobs=2) == graphics(figures, pdf=False)
+
+
+def test_decimal_points_line_up_in_columns_of_numbers():
+    rows = [("1.5", "0.125"), ("2", "10.5"), ("3.25", "7"), ("4", "1 to 2")]
+    table = model.Table(header=("a", "b"), rows=rows, align="lr")
+    gaps = ["0.125", ("10.5", model.Gap("25")), ("7", model.Gap(".125")), "1 to 2"]
+    assert table.aligned_rows == [(row[0], gap) for row, gap in zip(rows, gaps, strict=True)]
+
+
+def test_a_sum_in_a_caption_is_typeset():
+    parts = model.spans(typeset_values("Here best = 1, sum(avg(l^2)) = 2.5, so it holds."))
+    _, second = (part.tex for part in parts if isinstance(part, model.Math))
+    assert second.startswith(r"\sum") and second.endswith("= 2.5")

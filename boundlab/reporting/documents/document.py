@@ -11,10 +11,15 @@ from typing import Literal, TypeAlias
 
 from numpy.typing import ArrayLike
 
+_NUMBER = re.compile(r"[-\N{MINUS SIGN}]?[0-9][0-9,]*(\.[0-9]+|)")
+
 
 @dataclass(frozen=True)
 class Math:
+    """A `long` formula is set term by term, so that it fits a narrow column."""
+
     tex: str
+    long: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,13 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Gap:
+    """Blank space as wide as `text`."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Typeset:
     """Text that a terminal shows as it is, and that HTML and LaTeX show as `markup(text)`.
 
@@ -47,7 +59,7 @@ class Typeset:
     markup: Callable[[str], "Text"]
 
 
-Span: TypeAlias = str | Math | Code | Strong | Link
+Span: TypeAlias = str | Math | Code | Strong | Link | Gap
 Text: TypeAlias = Span | Typeset | Sequence["Text"]
 Style: TypeAlias = Literal["solid", "dashed", "dotted", "marked", "points"]
 
@@ -108,6 +120,20 @@ class Table:
     def alignment(self) -> str:
         return self.align.ljust(len(self.header), "l")
 
+    @property
+    def aligned_rows(self) -> list[Sequence[Text]]:
+        """The rows, with the decimal points of each right-aligned column one under another."""
+        columns = zip(self.alignment, zip(*self.rows, strict=True), strict=False)
+        return [*zip(*(_aligned(x) if side == "r" else x for side, x in columns), strict=True)]
+
+
+def _aligned(column: Sequence[Text]) -> list[Text]:
+    """Each number with a gap after it, in place of the decimal places that it lacks."""
+    numbers = [_NUMBER.fullmatch(cell) if isinstance(cell, str) else None for cell in column]
+    longest = max((number[1] for number in numbers if number), key=len, default="")
+    gaps = [longest[len(number[1]) :] if number else "" for number in numbers]
+    return [(cell, Gap(gap)) if gap else cell for cell, gap in zip(column, gaps, strict=True)]
+
 
 @dataclass(frozen=True, eq=False)
 class Series:
@@ -144,12 +170,13 @@ class Plot:
 class Figure:
     """Three plots share a row, and any other number go two to a row.
 
-    `name` names its LaTeX file.
+    `name` names its LaTeX file. `headings` is empty, or has the words to set above each plot.
     """
 
     name: str
     caption: Text
     plots: Sequence[Plot]
+    headings: Sequence[Sequence[Paragraph | Equation]] = ()
 
 
 @dataclass(frozen=True)
@@ -164,9 +191,12 @@ Block: TypeAlias = Paragraph | Equation | Listing | Items | Facts | Table | Figu
 
 @dataclass(frozen=True)
 class Document:
+    """With `menu`, a browser keeps the list of contents in view."""
+
     title: str
     blocks: Sequence[Block]
     subtitle: Text = ""
+    menu: bool = False
 
     @property
     def contents(self) -> list[Section]:

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 # Lengths are in points. A plot's size depends on how many plots share its figure.
-_SIZES, _HALF, _COLUMN = {1: (280, 170), 3: (150, 116)}, (224, 150), (216, 150)
+_SIZES, _HALF, _COLUMN = {1: (280, 170), 3: (150, 116), 4: (224, 128)}, (224, 150), (216, 150)
+_HEADED = 210, 140
 _FONT, _EM = "STIXGeneral", 9
 _STYLE = {
     "axes.edgecolor": "#555555",
@@ -132,7 +133,7 @@ def _style(changes: Mapping[str, object] = {}) -> Iterator[None]:
 def _graphic(figure: Figure, ax: "Axes", number: int, pdf: bool) -> Graphic:
     from matplotlib.backends.backend_pdf import PdfPages
 
-    size = _SIZES.get(len(figure.plots), _HALF)
+    size = _HEADED if figure.headings else _SIZES.get(len(figure.plots), _HALF)
     svgs, file = [], BytesIO()
     with PdfPages(file, metadata=_PDF_METADATA) as pages:
         for index, plot in enumerate(figure.plots):

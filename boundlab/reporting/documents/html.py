@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from html import escape, unescape
 from importlib.resources import files
+from itertools import zip_longest
 
 from boundlab.reporting.documents import document as model
 from boundlab.reporting.documents.document import (
@@ -43,12 +44,13 @@ _CORRECTIONS = {
 def page(document: Document, drawn: Mapping[Figure, Graphic]) -> str:
     """The whole HTML file. `drawn` has the graphics of the document's figures."""
     links = "".join(_text(model.Link(section.title, section.name)) for section in document.contents)
+    kind = "boundlab with-menu" if document.menu else "boundlab"
     return (
         '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
         f'<title>{_text(document.title)}</title>\n<link rel="icon" href="data:,">\n'
-        f'<style>\nbody{{margin:0}}\n{_style()}</style>\n</head>\n<body>\n<main class="boundlab">\n'
+        f'<style>\nbody{{margin:0}}\n{_style()}</style>\n</head>\n<body>\n<main class="{kind}">\n'
         f"<header><h1>{_text(document.title)}</h1><p>{_text(document.subtitle)}</p></header>\n"
         + (f"<nav>{links}</nav>\n" if links else "")
         + _Writer(drawn).blocks(document.blocks, 2)
@@ -86,9 +88,7 @@ class _Writer:
             case model.Paragraph(text):
                 return f"<p>{_text(text)}</p>"
             case model.Equation(tex):
-                first, *rest = model.terms(tex)
-                parts = [first, *("{}" + term for term in rest)]
-                return f'<div class="equation">{"".join(map(mathml, parts))}</div>'
+                return f'<div class="equation">{_in_terms(tex)}</div>'
             case model.Listing(text):
                 return f"<pre>{_text(text)}</pre>"
             case model.Items(items, numbered, title):
@@ -115,7 +115,7 @@ class _Writer:
             return f"<tr>{''.join(f'<{tag}{side}>{_text(c)}</{tag}>' for side, c in pairs)}</tr>\n"
 
         kind = "table long" if len(table.rows) > _LONG_TABLE else "table"
-        head, body = row("th", table.header), "".join(row("td", cells) for cells in table.rows)
+        head, body = row("th", table.header), "".join(row("td", x) for x in table.aligned_rows)
         return (
             f'<figure class="{kind}">{self.caption("Table", table.caption)}<div class="scroll">'
             f"<table><thead>{head}</thead><tbody>{body}</tbody></table></div></figure>"
@@ -123,9 +123,11 @@ class _Writer:
 
     def figure(self, figure: Figure) -> str:
         """Each plot is a picture of its own, so that a narrow screen can stack them."""
-        plots = "".join(f'<div class="plot">{svg}</div>' for svg in self.drawn[figure].svgs)
+        pairs = zip_longest(figure.headings, self.drawn[figure].svgs, fillvalue=())
+        plots = "".join(f'<div class="plot">{self.blocks(x, 0)}{svg}</div>' for x, svg in pairs)
+        kind = "headed" if figure.headings else f"plots of-{len(figure.plots)}"
         caption = self.caption("Figure", figure.caption)
-        return f'<figure><div class="plots of-{len(figure.plots)}">{plots}</div>{caption}</figure>'
+        return f'<figure><div class="{kind}">{plots}</div>{caption}</figure>'
 
 
 def _text(text: Text) -> str:
@@ -138,15 +140,23 @@ def _text(text: Text) -> str:
 
 def _span(span: model.Span) -> str:
     match span:
-        case model.Math(tex):
-            return mathml(tex)
+        case model.Math(tex, long):
+            return _in_terms(tex) if long else mathml(tex)
         case model.Code(text):
             return f"<code>{_span(text)}</code>"
         case model.Strong(text, tone):
             return f'<strong class="{tone}">{_span(text)}</strong>'
+        case model.Gap(text):
+            return f'<span data-gap="{_span(text)}"></span>'
         case model.Link(text, target):
             return f'<a href="#{slug(target)}">{_span(text)}</a>'
     return escape(re.sub("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff]", "\ufffd", span))
+
+
+def _in_terms(tex: str) -> str:
+    """A formula in pieces, since a line may break only between two of them."""
+    first, *rest = model.terms(tex)
+    return "".join(map(mathml, [first, *("{}" + term for term in rest)]))
 
 
 @lru_cache(maxsize=4096)

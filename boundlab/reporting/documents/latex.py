@@ -1,7 +1,7 @@
 """A document as LaTeX, with each table and figure in a file that a paper can \\input."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from boundlab.reporting.documents import document as model
 from boundlab.reporting.documents.document import (
@@ -14,7 +14,7 @@ from boundlab.reporting.documents.document import (
     slug,
 )
 from boundlab.reporting.documents.graphics import Graphic
-from boundlab.reporting.documents.texescape import escape, typeset
+from boundlab.reporting.documents.texescape import SHRUNK, escape, in_terms, typeset
 
 _PREAMBLE = r"""\documentclass[10pt]{article}
 \usepackage[a4paper,hmargin=23mm,vmargin=24mm]{geometry}
@@ -36,8 +36,6 @@ _PREAMBLE = r"""\documentclass[10pt]{article}
 \raggedbottom
 """
 _HEADINGS = ("section", "subsection", "subsubsection", "paragraph")
-# Scales the box that follows down to the line's width, but never up.
-_SHRUNK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 # A paper that inputs a table lacks the report's sections, so there a link is only its text.
 _NO_LINKS = "\\providecommand{\\boundlablink}[2]{#2}\n"
 _LONG_TABLE, _LETTERS_PER_LINE, _EMS_PER_LETTER = 30, 104, 0.485
@@ -86,8 +84,7 @@ class _Writer:
             case model.Paragraph(text):
                 return typeset(text)
             case model.Equation(tex):
-                terms = (rf"{_SHRUNK}{{$\displaystyle{{}}{term}$}}" for term in model.terms(tex))
-                line = "\\allowbreak\n".join(terms)
+                line = in_terms(tex, r"\displaystyle")
                 return rf"\nopagebreak{{\centering\lineskip=4pt {line}\par}}\smallskip"
             case model.Listing(text):
                 lines = (rf"\mbox{{}}{escape(line, code=True)}" for line in text.splitlines())
@@ -110,7 +107,9 @@ class _Writer:
                 self.files[f"{name}.tex"] = _table(block, f"{self.stem}:{name}")
             case Figure():
                 name = self.unused_name("figure", block.name)
-                self.files |= _figure_files(block, self.drawn[block], name, f"{self.stem}:{name}")
+                headings = [self.blocks(blocks, level) for blocks in block.headings]
+                label = f"{self.stem}:{name}"
+                self.files |= _figure_files(block, self.drawn[block], headings, name, label)
         return rf"\input{{{self.folder}/{name}}}"
 
     def unused_name(self, kind: str, name: str) -> str:
@@ -142,21 +141,23 @@ def _table(table: Table, label: str) -> str:
     def row(cells: Iterable[Text]) -> str:
         return " & ".join(map(typeset, cells)) + " \\\\\n"
 
-    columns, body = _columns(table), "".join(map(row, table.rows))
+    columns, body = _columns(table), "".join(map(row, table.aligned_rows))
+    stacked = re.search(r"\\(frac|binom)", body)  # these need taller rows
+    style = r"\small\tabcolsep=5pt" + r"\def\arraystretch{1.45}" * bool(stacked)
     head = f"\\toprule\n{row(table.header)}\\midrule\n"
     caption = rf"\caption[]{{{typeset(table.caption)}}}\label{{{label}}}"
     if len(table.rows) > _LONG_TABLE:
         return (
-            f"% Needs amsmath, array, booktabs, longtable and xcolor.\n{_NO_LINKS}"
-            f"{{\\small\\tabcolsep=5pt\n\\begin{{longtable}}{{{columns}}}\n{caption}\\\\\n"
+            f"% Needs amsmath, array, booktabs, graphicx, longtable and xcolor.\n{_NO_LINKS}"
+            f"{{{style}\n\\begin{{longtable}}{{{columns}}}\n{caption}\\\\\n"
             f"{head}\\endfirsthead\n{head}\\endhead\n\\bottomrule\n\\endfoot\n{body}"
             "\\end{longtable}}\n"
         )
     return (
         f"% Needs amsmath, array, booktabs, graphicx and xcolor.\n{_NO_LINKS}"
-        f"\\def\\boundlabtable{{\\small\\tabcolsep=5pt\\begin{{tabular}}{{{columns}}}\n"
+        f"\\def\\boundlabtable{{{style}\\begin{{tabular}}{{{columns}}}\n"
         f"{head}{body}\\bottomrule\n\\end{{tabular}}}}%\n\\sbox0{{\\boundlabtable}}%\n"
-    ) + _floating("table", r"\wd0", f"\\centering\\small\n{caption}\n{_SHRUNK}{{\\boundlabtable}}")
+    ) + _floating("table", r"\wd0", f"\\centering\\small\n{caption}\n{SHRUNK}{{\\boundlabtable}}")
 
 
 def _columns(table: Table) -> str:
@@ -206,7 +207,7 @@ def _room_for(letter: str) -> str:
 
 
 def _figure_files(
-    figure: Figure, graphic: Graphic, name: str, label: str
+    figure: Figure, graphic: Graphic, headings: Sequence[str], name: str, label: str
 ) -> dict[str, str | bytes]:
     """The figure's float, and the PDF that it reads.
 
@@ -216,16 +217,30 @@ def _figure_files(
 
     def page(number: int) -> str:
         picture = rf"\includegraphics[page={number}]{{{name}.pdf}}"
-        return rf"\raisebox{{-\height}}{{{_SHRUNK}{{{picture}}}}}"  # so that a row's tops align
+        return rf"\raisebox{{-\height}}{{{SHRUNK}{{{picture}}}}}"  # so that a row's tops align
 
     if len(figure.plots) == 1:
         span, plots = 0, f"\\ifdim\\linewidth<{graphic.width}bp\n{page(2)}\\else\n{page(1)}\\fi"
     else:
         span = graphic.width * len(figure.plots)
-        plots = "\\hfil\\allowbreak\n".join(page(i + 1) for i in range(len(figure.plots)))
+        pages = [page(i + 1) for i in range(len(figure.plots))]
+        plots = _under(headings, pages) if headings else "\\hfil\\allowbreak\n".join(pages)
     body = (
         "\\graphicspath{{\\CurrentFilePath/}}\\lineskip=6pt\\centering\\footnotesize\n"
         f"{plots}\\par\n\\caption[]{{{typeset(figure.caption)}}}\\label{{{label}}}"
     )
-    source = "% Needs amsmath and graphicx.\n" + _floating("figure", f" {span}bp", body)
+    source = "% Needs amsmath, graphicx and xcolor.\n" + _floating("figure", f" {span}bp", body)
     return {f"{name}.pdf": graphic.pdf, f"{name}.tex": source}
+
+
+def _under(headings: Sequence[str], plots: Sequence[str]) -> str:
+    """The plots two to a row, each under its heading, and level however long the headings are."""
+    rows = (
+        "\\hfill\n".join(
+            rf"\parbox[t]{{.48\linewidth}}{{\small\raggedright\parskip=3pt {cell}}}"
+            for cell in cells[first : first + 2]
+        )
+        for first in range(0, len(plots), 2)
+        for cells in (headings, plots)
+    )
+    return "\\par\\smallskip\n".join(rows)

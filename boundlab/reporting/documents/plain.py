@@ -72,6 +72,8 @@ def _text(text: Text) -> str:
             return text
         case model.Math(tex):
             return tex
+        case model.Gap():
+            return " " * len(text.text)
         case model.Code() | model.Strong() | model.Link() | model.Typeset():
             return text.text
     return "".join(map(_text, text))

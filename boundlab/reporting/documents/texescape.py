@@ -35,7 +35,7 @@ _OTHERS = {
     "\N{LEFT SINGLE QUOTATION MARK}": "{`}",
     "\N{RIGHT SINGLE QUOTATION MARK}": "{'}",
     "“": r"\textrm{``}",
-    "”": r"\textrm{''}",
+    "”": r"\textrm{\textquotedblright}",
     "°": r"$^\circ$",
     "\N{NO-BREAK SPACE}": "~",
 }
@@ -47,6 +47,8 @@ _ACCENTS = dict(
     )
 )
 _LONGEST_WORD = 18
+# Scales the box that follows down to the line's width, but never up.
+SHRUNK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
 
 def escape(text: str, *, code: bool = False) -> str:
@@ -84,10 +86,15 @@ def typeset(text: Text) -> str:
     return "".join(map(_span, model.spans(text)))
 
 
+def in_terms(tex: str, style: str = "") -> str:
+    """A formula that may break between its terms. One that is wider than the line shrinks."""
+    return "\\allowbreak\n".join(rf"{SHRUNK}{{${style}{{}}{x}$}}" for x in model.terms(tex))
+
+
 def _span(span: model.Span) -> str:
     match span:
-        case model.Math(tex):
-            return f"${tex}$"
+        case model.Math(tex, long):
+            return in_terms(tex) if long else f"${tex}$"
         case model.Code(text):
             return rf"\texttt{{{escape(text, code=True)}}}"
         case model.Strong(text, tone):
@@ -97,6 +104,8 @@ def _span(span: model.Span) -> str:
                 if tone in _TONES
                 else bold
             )
+        case model.Gap(text):
+            return rf"\phantom{{{escape(text)}}}"
         case model.Link(text, target):
             return rf"\boundlablink{{{slug(target)}}}{{{escape(text)}}}"
     return escape(span)
