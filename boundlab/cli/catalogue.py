@@ -1,5 +1,6 @@
 """The commands about the catalogue of theorems: list, show and report."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -61,20 +62,26 @@ def show(
     help="Run nothing, and rebuild the report from the --json output of check or report.",
 )
 @click.option("--quick", is_flag=True, help="Check a few claims, and run small experiments.")
+@click.option("--no-catalogue", is_flag=True, help="Stop after the main report.")
+@click.option(
+    "--independent",
+    is_flag=True,
+    help="Draw all 20,000 experts of the slides' experiments, which needs 1.3 GB.",
+)
 @options.seed
 @click.option(
     "--budget",
     type=int,
     metavar="STEPS",
-    help="Learner steps for each search. [default: 40000 for a theorem, 200000 for an erratum]",
+    help="Learner steps for each search. [default: 20000 for a theorem, 200000 for an erratum]",
 )
 @options.jobs
 @options.as_json
-def report(out: Path, saved: Path | None, as_json: bool, **asked: Any) -> int:
-    """Check the catalogue, run the experiments, and write report.html and report.tex."""
+def report(out: Path, saved: Path | None, no_catalogue: bool, as_json: bool, **asked: Any) -> int:
+    """Write the main report and then the catalogue, each as HTML and LaTeX."""
     from boundlab.cli.output import each_of, progress_bar
-    from boundlab.papers.experiments.study import FULL, QUICK, run_study
-    from boundlab.papers.report.folder import rebuild, require_folder, write_folder
+    from boundlab.papers.experiments.study import FULL, QUICK, run_main, run_rest
+    from boundlab.papers.report import folder
     from boundlab.reporting.terminal import headline, printable, summary
     from boundlab.results.result import exit_code
     from boundlab.results.serial import dumps
@@ -82,13 +89,35 @@ def report(out: Path, saved: Path | None, as_json: bool, **asked: Any) -> int:
     typed = options.given(asked)
     if saved and typed:
         raise BoundlabError(f"--from runs nothing, so leave out --{next(iter(typed))}.")
+    plan = QUICK if typed.pop("quick", False) else FULL
+    if typed.pop("independent", False):
+        plan = replace(plan, copies=1)
     if saved:
-        results, study = rebuild(saved, out)
+        results, study = folder.read_saved(saved)
     else:
-        require_folder(out)
-        with progress_bar("Checking") as progress:
-            plan = QUICK if typed.pop("quick", False) else FULL
-            results, study = run_study(plan, progress=progress, **typed)
+        folder.require_folder(out)
+        with progress_bar("Main report") as progress:
+            results, study = run_main(plan, progress=progress, **typed)
+
+    def announce(stem: str) -> None:
+        if not as_json:
+            click.echo(f"Wrote {out / stem}.html and {out / stem}.tex.")
+
+    def write_main() -> None:
+        with folder.blaming(saved):
+            folder.write_main(out, results, study)
+        announce("report")
+
+    def write_catalogue() -> None:
+        nonlocal results, study
+        if no_catalogue or study is None:
+            return
+        if not saved:
+            with progress_bar("Catalogue") as progress:
+                results, study = run_rest(plan, results, study, progress=progress, **typed)
+        with folder.blaming(saved):
+            folder.write_catalogue(out, results, study, typed.get("jobs"))
+        announce("catalogue")
 
     def show() -> None:
         if as_json:
@@ -97,11 +126,5 @@ def report(out: Path, saved: Path | None, as_json: bool, **asked: Any) -> int:
             failed = [printable(headline(result)) for result in results if result.exit_code]
             click.echo("\n".join([*failed, summary(results)]))
 
-    def write() -> None:
-        if not saved:
-            write_folder(out, results, study, typed.get("jobs"))
-        if not as_json:
-            click.echo(f"Wrote {out / 'report.html'} and {out / 'report.tex'}.")
-
-    each_of(show, write)
+    each_of(write_main, write_catalogue, show)
     return exit_code(results)

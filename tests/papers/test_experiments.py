@@ -7,10 +7,18 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+import boundlab
+from boundlab.bounds import bits
 from boundlab.datasets.slides import Design
+from boundlab.papers.experiments import growth
 from boundlab.papers.experiments.exact import bits_at, hedge_case, majority_cases
 from boundlab.papers.experiments.notes import run_worlds
-from boundlab.papers.experiments.slides import run_experiment
+from boundlab.papers.experiments.slides import (
+    TRACKERS,
+    compare_updates,
+    grouped_sequence,
+    run_experiment,
+)
 from boundlab.papers.report import findings
 from boundlab.reporting.documents.document import spans
 
@@ -96,3 +104,51 @@ def test_exact_cases_and_bits():
     found = [counted.partition, counted.pool, *counted.costs.values()]
     nats = [96.3, 71.4, 108.0, 111.9, 117.6, 98.6, 74.3]
     assert np.multiply(found, math.log(2)) == pytest.approx(nats, abs=0.06)
+
+
+def test_groups_of_identical_experts_play_as_if_each_had_a_column():
+    advice, outcomes, counts = grouped_sequence(DESIGN, 7, np.random.default_rng(0))
+    every = np.repeat(advice, counts, axis=1)
+    assert every.shape == (400, 50) and counts.tolist() == [1, 1, *[7] * 6, 6]
+    grouped = run_experiment(DESIGN, np.random.default_rng(0), copies=7)
+    for learner, found in zip(TRACKERS, grouped.runs, strict=True):
+        params = {} if learner == "static-expert" else {"alpha": "3/399"}
+        trace = boundlab.run(learner, every, outcomes, params=params, watch=[0, 1, 2])
+        assert found.loss == pytest.approx(trace.losses.cumsum(), rel=1e-5)
+        assert found.log_weights == pytest.approx(trace.log_weights.T, abs=0.006)
+    totals = compare_updates("uniform-past", DESIGN, np.random.default_rng(0), copies=7).totals
+    for update, total in totals.items():
+        params = {"alpha": "3/399", "update": update}
+        trace = boundlab.run("uniform-past", every, outcomes, params=params)
+        assert total == pytest.approx(trace.losses.sum(), rel=1e-5)
+
+
+def measured(subject, **size):
+    alone = replace(subject, size=size, grown={"n": []})
+    return growth.measure(alone, np.random.default_rng(0))["n"][0]
+
+
+@pytest.mark.parametrize(("n", "T"), [(2, 30), (7, 5), (64, 100)])
+def test_weighted_majority_errs_on_every_trial_of_its_worst_game(n, T):
+    worst = measured(growth.MAJORITY, n=n, T=T).worst
+    assert worst.best + worst.regret == T
+    assert worst.best + worst.bound == pytest.approx(2.41 * (worst.best + math.log2(n)), rel=1e-5)
+
+
+def test_two_experts_cost_the_randomized_learner_a_twelfth_of_the_trials_until_it_is_tuned():
+    fixed, tuned = (measured(x, n=2, T=1200).worst for x in (growth.RANDOMIZED, growth.TUNED))
+    assert fixed.regret == pytest.approx(100, abs=2)
+    assert tuned.regret < tuned.bound == pytest.approx(math.sqrt(2400 * math.log(2)) + math.log(2))
+
+
+def test_fixed_shares_worst_game_has_the_exact_cost_of_its_path():
+    at, alpha = measured(growth.PARTITION, n=8, T=41, k=4), 4 / 40
+    cost = math.log(8) + 4 * math.log(8 / alpha) - 36 * math.log(1 - alpha + alpha / 8)
+    assert (at.worst.best, at.worst.regret) == pytest.approx((0, cost), rel=1e-5)
+    assert at.ordinary.regret < at.worst.regret <= at.worst.bound
+
+
+def test_uniform_past_lies_between_the_count_and_the_bound():
+    size = {"n": 8, "T": 100, "k": 4, "m": 3}
+    worst = measured(growth.POOL, **size).worst
+    assert bits.pool_bits(**size, unit="nats") < worst.regret < worst.bound

@@ -1,7 +1,8 @@
 """Runs the experiments of Bousquet and Warmuth's slides, and records them as plain data."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -73,13 +74,13 @@ def tuned_alpha(design: Design) -> Fraction:
 
 
 def run_experiment(
-    design: Design, rng: np.random.Generator, *, alphas: Sequence[Fraction] = ()
+    design: Design, rng: np.random.Generator, *, alphas: Sequence[Fraction] = (), copies: int = 1
 ) -> Experiment:
-    advice, outcomes = design.sequence(rng)
+    advice, outcomes, counts = grouped_sequence(design, copies, rng)
     asked = [(learner, tuned_alpha(design)) for learner in TRACKERS]
     asked += [("decaying-past", alpha) for alpha in alphas]
     watch = range(design.m + 1)
-    traces = [run(_request(*pair), advice, outcomes, watch) for pair in asked]
+    traces = [run(_request(*pair), advice, outcomes, watch, counts) for pair in asked]
     single = traces[0].best
     losses = np.square(advice, out=advice)  # in place, since there is no room for a second table
     partition = best_partition(losses, shifts=design.k, pool=design.m)
@@ -90,7 +91,9 @@ def run_experiment(
     for (learner, alpha), trace in zip(asked, traces, strict=True):
         comparator = single if learner == "static-expert" else best
         bound = comparator[kept] + _regret_bound(learner, design.n, alpha, sizes)
-        runs.append(_tracking(learner, alpha, design, trace, bound, kept))
+        assert trace.log_weights is not None
+        of_one_expert = replace(trace, log_weights=trace.log_weights - np.log(counts[watch]))
+        runs.append(_tracking(learner, alpha, design, of_one_expert, bound, kept))
     return Experiment(
         design,
         trials=(kept + 1).tolist(),
@@ -101,10 +104,25 @@ def run_experiment(
     )
 
 
-def compare_updates(learner: str, design: Design, rng: np.random.Generator) -> Updates:
-    advice, outcomes = design.sequence(rng)
+def grouped_sequence(
+    design: Design, copies: int, rng: np.random.Generator
+) -> tuple[Array, Array, Array]:
+    """The advice, the outcomes, and how many identical experts each column stands for.
+
+    That is about `copies` for a typical column, and 1 in the pool. With those counts as the
+    prior, a tracker plays just as it would with a column for every expert.
+    """
+    typical = design.n - design.m
+    counts = np.r_[[1] * design.m, np.bincount(np.arange(typical) % math.ceil(typical / copies))]
+    return *replace(design, n=len(counts)).sequence(rng), counts
+
+
+def compare_updates(
+    learner: str, design: Design, rng: np.random.Generator, *, copies: int = 1
+) -> Updates:
+    advice, outcomes, counts = grouped_sequence(design, copies, rng)
     requests = (_request(learner, tuned_alpha(design), update) for update in UPDATES)
-    totals = np.array([run(request, advice, outcomes).losses.sum() for request in requests])
+    totals = np.array([run(x, advice, outcomes, prior=counts).losses.sum() for x in requests])
     return Updates(learner, design, dict(zip(UPDATES, rounded(totals), strict=True)))
 
 

@@ -1,15 +1,12 @@
-"""The report's sections on exact worst cases, and on bits against bounds."""
+"""The catalogue's section on exact worst cases."""
 
 from collections.abc import Sequence
 from itertools import groupby
 
-from boundlab.bounds import bits
-from boundlab.papers.experiments.exact import Bits, MostMistakes, MostRegret
+from boundlab.papers.experiments.exact import MostMistakes, MostRegret
 from boundlab.papers.experiments.study import Study
-from boundlab.papers.report.findings import COLOURS, NAMES, among
 from boundlab.reporting.documents.document import (
     Block,
-    Equation,
     Figure,
     Math,
     Paragraph,
@@ -43,9 +40,8 @@ def exact_section(study: Study) -> Section:
 
 
 def _majority_table(cases: Sequence[MostMistakes]) -> Table:
-    def cell(case: MostMistakes) -> str:
-        most = "\N{EN DASH}".join(map(str, sorted({case.low, case.high})))
-        return f"{most} ({case.bound:.1f})"
+    def cells(case: MostMistakes) -> tuple[str, str]:
+        return "\N{EN DASH}".join(map(str, sorted({case.low, case.high}))), f"{case.bound:.1f}"
 
     bests = sorted({case.best for case in cases})
     unsolved = any(case.low < case.high for case in cases)
@@ -53,13 +49,16 @@ def _majority_table(cases: Sequence[MostMistakes]) -> Table:
         name="exact-majority",
         caption=prose(
             "The most mistakes that Weighted Majority can make among $n$ experts, of whom one errs "
-            "at most $L^*$ times. The bound is in brackets."
+            "at most $L^*$ times, each beside its bound."
             + " A range is a case that was not solved to the end."
             * unsolved
         ),
-        header=(Math("n"), *(Math(f"L^* = {best}") for best in bests)),
-        rows=[(str(n), *map(cell, row)) for n, row in groupby(cases, lambda case: case.n)],
-        align="r" * (1 + len(bests)),
+        header=(Math("n"), *(x for best in bests for x in (Math(f"L^* = {best}"), "bound"))),
+        rows=[
+            (str(n), *(x for case in row for x in cells(case)))
+            for n, row in groupby(cases, lambda case: case.n)
+        ],
+        align="r" * (1 + 2 * len(bests)),
     )
 
 
@@ -80,71 +79,3 @@ def _ratio_plot(title: str, xlabel: str, series: Sequence[Series]) -> Plot:
     return Plot(
         title=title, xlabel=xlabel, ylabel="tightness", series=series, xlog=True, ylim=(0, 1.05)
     )
-
-
-def bits_section(study: Study) -> Section:
-    sizes, curve = study.bits, study.bits_by_shifts
-    worse = [
-        min(b.costs["uniform-past"], b.costs["decaying-past"]) > b.costs["fixed-share"]
-        for b in sizes
-    ]
-    ratios = [b.costs[name] / b.pool for b in sizes for name in ("uniform-past", "decaying-past")]
-    found = (
-        "Neither is a bound as it stands. A tuned learner's regret is at most its cost, in nats, "
-        r"over $\eta$, and the table gives those costs in bits. The costs of Uniform Past and "
-        f"Decaying Past are from {min(ratios):.2f} to {max(ratios):.2f} times $B_2$: mixing "
-        f"pays for each boundary twice. In {among(worse)} both are worse than Fixed Share's."
-    )
-    figure = Figure(
-        name="bits",
-        caption=prose(
-            "Each tuned learner's cost over the count $B_2$, as the shifts grow, at "
-            f"$n = {curve[0].n}$, $T = {curve[0].T}$ and $m = {curve[0].m}$. Lower is better."
-        ),
-        plots=[_bits_plot(curve)],
-    )
-    blocks: list[Block] = [
-        Paragraph("The slides count what it takes to name a partition, and one from a pool:"),
-        Equation(f"B_1 = {bits.PARTITION_BITS.latex}"),
-        Equation(f"B_2 = {bits.POOL_BITS.latex}"),
-        Paragraph(prose(found)),
-        _bits_table(sizes),
-        figure,
-    ]
-    return Section("Bits against bounds", blocks, "bits")
-
-
-def _bits_table(sizes: Sequence[Bits]) -> Table:
-    rows = {
-        "The count $B_1$": [b.partition for b in sizes],
-        "The count $B_2$": [b.pool for b in sizes],
-        "The exact count, from a pool": [b.exact for b in sizes],
-        **{NAMES[name]: [b.costs[name] for b in sizes] for name in sizes[0].costs},
-    }
-    return Table(
-        name="bits",
-        caption=prose(
-            f"Counts and costs in bits, at the sizes of the slides' experiments, with "
-            f"$n = {sizes[0].n}$."
-        ),
-        header=("", *(f"Experiment {number}" for number in range(1, len(sizes) + 1))),
-        rows=[
-            (Math("T, k, m"), *(f"{b.T}, {b.k}, {b.m}" for b in sizes)),
-            *((prose(name), *(f"{value:.1f}" for value in row)) for name, row in rows.items()),
-        ],
-        align="l" + "r" * len(sizes),
-    )
-
-
-def _bits_plot(curve: Sequence[Bits]) -> Plot:
-    shifts = [b.k for b in curve]
-    series = [
-        Series(
-            NAMES[name],
-            shifts,
-            [b.costs[name] / b.pool for b in curve],
-            colour=COLOURS[name],
-        )
-        for name in curve[0].costs
-    ]
-    return Plot(xlabel="shifts, k", ylabel="cost / count", series=series, xlog=True)

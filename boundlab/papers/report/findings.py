@@ -17,6 +17,11 @@ NAMES = {
     "subset-fixed-share": "Fixed Share in every subset",
 }
 COLOURS = dict(zip(NAMES, (6, 1, 2, 0, 3, -1), strict=True))
+VERDICTS = (
+    "A claim is proved if it is, or follows from, a theorem that Coq has checked. It is refuted by "
+    "a witness: a game on which ball arithmetic separates its two sides. It is unrefuted if it "
+    "has only survived a search, and inconclusive if nothing could be tested."
+)
 
 
 def listed(words: Sequence[object]) -> str:
@@ -131,7 +136,7 @@ def long_memory(experiment: Experiment) -> Text:
     levels = [mean_entry_weight(run, sections) for run in sweep]
     best = min(sweep, key=lambda run: run.loss[-1])
     return _finding(
-        "A larger alpha gives better long-term memory.",
+        "A larger share rate gives better long-term memory.",
         [later > earlier for earlier, later in pairwise(levels)],
         rf"In experiment 3, at $\alpha$ = {listed([f'{run.alpha:g}' for run in sweep])}, Decaying "
         f"Past gave an expert who had been away for {longest} trials a mean log-weight of "

@@ -1,58 +1,23 @@
-"""The folder that `boundlab report` writes: the report, the witnesses and one figure."""
+"""The folder that `boundlab report` writes: two documents, the witnesses and one figure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from boundlab.bounds.theorems import fixed_share, gradients, hedge, mixing_past, voting
 from boundlab.checking.executors import cores
 from boundlab.errors import BoundlabError
 from boundlab.files import write_atomically
-from boundlab.formulas.symbols import SYMBOLS
 from boundlab.papers.experiments.study import Study, read_study
-from boundlab.papers.report.exact import bits_section, exact_section
-from boundlab.papers.report.notes import notes_section
-from boundlab.papers.report.slides import loss_plot, slides_section, weight_plots
-from boundlab.reporting.documents.document import Block, Document, Paragraph, Section, joined, prose
+from boundlab.papers.report.catalogue import catalogue_document
+from boundlab.papers.report.main import main_document
+from boundlab.papers.report.slides import loss_plot, weight_plots
+from boundlab.reporting.documents.document import Document
 from boundlab.reporting.documents.graphics import graphics, standalone_svg
-from boundlab.reporting.report import (
-    by_section_name,
-    results_document,
-    summary_table,
-    verdict_counts,
-    write_document,
-)
-from boundlab.reporting.result_section import meaning, result_section
+from boundlab.reporting.report import by_section_name, results_document, write_document
 from boundlab.results.result import Result
 from boundlab.results.serial import dumps, read_results
-
-_FAMILIES = {
-    "Voting": voting.THEOREMS,
-    "Drawing an expert": hedge.THEOREMS,
-    "Tracking": fixed_share.THEOREMS,
-    "Mixing past posteriors": mixing_past.THEOREMS,
-    "Gradients": gradients.THEOREMS,
-}
-_VERDICTS = (
-    "A claim is proved if it is, or follows from, a theorem that Coq has checked. It is refuted by "
-    "a witness: a game on which ball arithmetic separates its two sides. It is unrefuted if it "
-    "has only survived a search, and inconclusive if nothing could be tested. Proved claims are "
-    "searched too, which is what measures their tightness. A search may miss the worst game of a "
-    "size, so a true tightness is at least the one shown. The proofs printed here are outlines. "
-    "Where the worst game is very short, or has no shift to track, the plot shows the worst of a "
-    "second search among games of some length. A tuned bound speaks only of a game's end, and "
-    "is drawn at its final size."
-)
-_TRACKING = (
-    "A tracking theorem bounds the regret by a cost, in nats, over the rate. Each is shown for "
-    "square loss and Vovk's prediction. In its proof, $v_t$ is the vector of weights on trial $t$, "
-    r"and $v^m_t$ is the posterior after the Loss Update; $\ell_i$ is the loss of expert $i$."
-)
-_ERRATA = (
-    "The notes or the slides make these claims, or invite them. The search finds each witness "
-    "afresh, and saves it beside this report. Run the replay commands in the report's folder."
-)
 
 
 def require_folder(folder: Path) -> None:
@@ -64,76 +29,57 @@ def require_folder(folder: Path) -> None:
         raise BoundlabError(f"Cannot write to {folder}: {error.strerror}.") from None
 
 
-def write_folder(
-    folder: Path, results: Sequence[Result], study: Study | None, jobs: int | None = None
-) -> None:
-    document = _study_document(results, study) if study else results_document(results)
-    drawn = graphics(document.blocks, jobs=jobs or cores())
-    if study:
-        _write_witnesses_and_figure(folder, results, study)
-    for name in ("report.tex", "report.html"):
-        write_document(folder / name, document, drawn=drawn)
-
-
-def rebuild(saved: Path, folder: Path) -> tuple[list[Result], Study | None]:
-    """Write the report of a saved run, and give what the file held."""
-    results, study = read_results(saved), read_study(saved)
-    if not results:
-        raise BoundlabError(f"{saved} holds no results. Save some with --json.")
-    try:
-        write_folder(folder, results, study)
-    except BoundlabError:
-        raise
-    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
-        raise BoundlabError(f"{saved} is damaged, and makes no report: {error!r}.") from error
-    return results, study
-
-
-def _study_document(results: Sequence[Result], study: Study) -> Document:
-    named = {
-        name: _with_witness_path(result, name) for name, result in by_section_name(results).items()
-    }
-    sections = {
-        result.theorem: result_section(result, name, study.long_games.get(result.theorem or ""))
-        for name, result in named.items()
-    }
-    blocks: list[Block] = [summary_table(named), _reading_guide()]
-    for title, theorems in _FAMILIES.items():
-        if members := [sections.pop(t.name) for t in theorems if t.name in sections]:
-            blocks.append(Section(title, members, f"family {title}"))
-    blocks += [
-        Section("Errata", [Paragraph(_ERRATA), *sections.values()], "errata"),
-        exact_section(study),
-        bits_section(study),
-        slides_section(study),
-        notes_section(study.worlds),
-    ]
-    return Document("Bounds for prediction with expert advice", blocks, verdict_counts(results))
-
-
-def _write_witnesses_and_figure(folder: Path, results: Sequence[Result], study: Study) -> None:
-    """The witnesses that the replay commands read, and the first experiment as one picture."""
-    for name, result in by_section_name(results).items():
-        if saved := _with_witness_path(result, name).saved:
-            alone = replace(result, saved=saved, closest=None, profile=[])
-            write_atomically(folder / saved, dumps([alone]))
+def write_main(folder: Path, results: Sequence[Result], study: Study | None) -> None:
+    """The main report, and its first experiment as one picture. Checks alone make a plainer one."""
+    if study is None:
+        _write(folder / "report", results_document(results))
+        return
+    _write(folder / "report", main_document(results, study))
     first = study.experiments[0]
     _, shared, _, decaying = first.runs
-    plots = [
-        replace(loss_plot(first), title="Total loss"),
-        *weight_plots(first, [shared, decaying]),
-    ]
+    plots = [loss_plot(first), *weight_plots(first, [shared, decaying])]
     write_atomically(folder / "figure.svg", standalone_svg(plots))
 
 
-def _with_witness_path(result: Result, name: str) -> Result:
-    """The result, pointing to where its witness is saved in the report's folder."""
-    return replace(result, saved=f"witnesses/{name}.json" if result.witness else None)
+def write_catalogue(
+    folder: Path, results: Sequence[Result], study: Study, jobs: int | None = None
+) -> None:
+    """The catalogue, and the witnesses that its replay commands read."""
+    named = {
+        name: replace(result, saved=f"witnesses/{name}.json" if result.witness else None)
+        for name, result in by_section_name(results).items()
+    }
+    _write(folder / "catalogue", catalogue_document(named, study), jobs)
+    for result in named.values():
+        if result.saved:
+            alone = replace(result, closest=None, profile=[])
+            write_atomically(folder / result.saved, dumps([alone]))
 
 
-def _reading_guide() -> Section:
-    common = [s for s in SYMBOLS.values() if s.kind in ("size", "total", "count", "parameter")]
-    symbols = Paragraph(("Throughout, ", joined([*map(meaning, common)], "; "), "."))
-    return Section(
-        "How to read this", [Paragraph(_VERDICTS), symbols, Paragraph(prose(_TRACKING))], "reading"
-    )
+def _write(stem: Path, document: Document, jobs: int | None = None) -> None:
+    drawn = graphics(document.blocks, jobs=jobs or cores())
+    for suffix in (".tex", ".html"):
+        write_document(stem.with_suffix(suffix), document, drawn=drawn)
+
+
+def read_saved(saved: Path) -> tuple[list[Result], Study | None]:
+    """What a saved run held. Its documents are tried first, so a damaged file writes nothing."""
+    results, study = read_results(saved), read_study(saved)
+    if not results:
+        raise BoundlabError(f"{saved} holds no results. Save some with --json.")
+    if study:
+        with blaming(saved):
+            main_document(results, study)
+            catalogue_document(by_section_name(results), study)
+    return results, study
+
+
+@contextmanager
+def blaming(saved: Path | None) -> Iterator[None]:
+    """Data that make no document are a bug in boundlab, unless they came from a file."""
+    try:
+        yield
+    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
+        if saved is None or isinstance(error, BoundlabError):
+            raise
+        raise BoundlabError(f"{saved} is damaged, and makes no report: {error!r}.") from error

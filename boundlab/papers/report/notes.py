@@ -105,7 +105,7 @@ def _adding(worlds: Sequence[World]) -> list[Block]:
     )
     figure = Figure(
         name="notes-adding",
-        caption="Weighted Majority's mistakes and its bound, as experts are added.",
+        caption="Weighted Majority's mistakes (dots) and its bound (dashed), as experts are added.",
         plots=[_pool_plot(world) for world in worlds],
     )
     table = Table(
@@ -139,7 +139,7 @@ def _pool_plot(world: World) -> Plot:
         n, bounds = [pool.n for pool in pools], [pool.bound for pool in pools]
         mistakes = [pool.mistakes for pool in pools]
         series += [
-            Series(f"mistakes, adding {kind}", n, mistakes, style="marked", colour=colour),
-            Series("bound", n, bounds, style="dotted" if colour else "dashed", colour=colour),
+            Series(f"{kind} experts", n, mistakes, style="marked", colour=colour),
+            Series("", n, bounds, style="dashed", colour=colour),
         ]
     return Plot(title=world.name, xlabel="experts, n", ylabel="mistakes", series=series, xlog=True)

@@ -34,6 +34,11 @@ def slides_section(study: Study) -> Section:
         r"in turn. Unless it is stated, $\alpha = k/(T-1)$, and Decaying Past has $\gamma = 1$. "
         f"Each experiment is one random sequence, from seed {study.seed}."
     )
+    if (copies := study.copies) > 1:
+        setting += (
+            f" To save time and memory, the typical experts come in groups of {copies} that "
+            "predict alike; `--independent` draws each one on its own."
+        )
     found = [
         findings.static_expert(experiments),
         findings.recovery(experiments),
@@ -72,10 +77,10 @@ def _experiment(experiment: Experiment, number: int) -> Iterator[Block]:
     )
     yield Figure(
         name=f"experiment-{number}-loss",
-        caption=f"Experiment {number}. Total loss, and the same with each learner's bound dashed. "
+        caption=f"Experiment {number}. Each learner's total loss, and its theorem's bound on it. "
         "Static Expert's bound is against the best single expert, and the others' against the best "
         "partition. The faint vertical lines are the shifts.",
-        plots=[loss_plot(experiment), _bound_plot(experiment)],
+        plots=_losses_and_bounds(experiment),
     )
     yield _totals(experiment, number)
     if experiment.sweep:
@@ -85,11 +90,8 @@ def _experiment(experiment: Experiment, number: int) -> Iterator[Block]:
     yield Figure(
         name=f"experiment-{number}-weights",
         caption=f"Experiment {number}. The log-weights of {shown} experts of the pool, "
-        "and of one outside it. Static Expert has a scale of its own.",
-        plots=[
-            *weight_plots(experiment, experiment.runs[:1]),
-            *weight_plots(experiment, experiment.runs[1:]),
-        ],
+        "and of one outside it.",
+        plots=weight_plots(experiment, experiment.runs[1:]),
     )
 
 
@@ -104,22 +106,20 @@ def loss_plot(experiment: Experiment) -> Plot:
         for run in experiment.runs
     ]
     best = Series("best partition", trials, experiment.best, colour=-1)
-    return _plot(experiment, "total loss", [*series, best])
+    return replace(_plot(experiment, "total loss", [*series, best]), title="Total loss")
 
 
-def _bound_plot(experiment: Experiment) -> Plot:
-    losses = [replace(series, label="") for series in loss_plot(experiment).series]
-    bounds = [
-        Series(
-            f"{NAMES[run.learner]}'s bound",
-            experiment.trials,
-            run.bound,
-            style="dashed",
-            colour=COLOURS[run.learner],
-        )
-        for run in experiment.runs
+def _losses_and_bounds(experiment: Experiment) -> list[Plot]:
+    """Two plots on one scale."""
+    losses = loss_plot(experiment)
+    highest = max(y for run in experiment.runs for y in (*run.loss, *run.bound))
+    *learners, best = losses.series
+    pairs = zip(learners, experiment.runs, strict=True)
+    bounds = [replace(series, y=run.bound, style="dashed") for series, run in pairs]
+    return [
+        replace(losses, title=title, series=[*series, best], ylim=(0, 1.04 * highest))
+        for title, series in (("Measured", learners), ("Bounds", bounds))
     ]
-    return _plot(experiment, "total loss", losses + bounds)
 
 
 def weight_plots(experiment: Experiment, runs: Sequence[Tracking]) -> list[Plot]:
@@ -129,7 +129,7 @@ def weight_plots(experiment: Experiment, runs: Sequence[Tracking]) -> list[Plot]
     for run in runs:
         *pool, typical = run.log_weights
         series = [
-            Series("a typical expert", experiment.trials, typical, colour=_GREY),
+            Series("typical", experiment.trials, typical, colour=_GREY),
             *(
                 Series(f"expert {i + 1}", experiment.trials, weights, colour=3 + i)
                 for i, weights in enumerate(pool)
@@ -145,8 +145,8 @@ def _totals(experiment: Experiment, number: int) -> Table:
     return Table(
         name=f"experiment-{number}",
         caption=f"Experiment {number}. Recovery is the mean number of trials after a shift until "
-        "the best expert holds half of the weight. A shift is missed if it never does, and then "
-        "the whole section counts.",
+        f"the best expert holds half of the weight. Of the {design.k} shifts, those after which "
+        "it never does are missed, and their whole sections count.",
         header=("Learner", "Loss", "Bound", "Recovery, new", "Recovery, returning", "Missed"),
         rows=[
             (
@@ -155,7 +155,7 @@ def _totals(experiment: Experiment, number: int) -> Table:
                 f"{run.bound[-1]:.1f}",
                 f"{mean_recovery(run, design, newcomers(design)):.1f}",
                 f"{mean_recovery(run, design, returns(design)):.1f}",
-                f"{findings.missed_shifts(run)} of {design.k}",
+                str(findings.missed_shifts(run)),
             )
             for run in experiment.runs
         ],
@@ -190,7 +190,7 @@ def _alphas(experiment: Experiment, number: int) -> Iterator[Block]:
             )
             for run in sweep
         ],
-        align="lrrr" + "r" * len(away),
+        align="rrrr" + "r" * len(away),
     )
 
 
