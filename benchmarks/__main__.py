@@ -62,7 +62,9 @@ def rows() -> Iterator[Row]:
         "`worst-case`, n <= 64, best <= 5", partial(worst_case.solved, "weighted-majority"), 60
     )
     yield Row("`sharpen` Weighted Majority", worst_case.sharpened, 30)
-    yield Row("`boundlab report`, by the clock", report.duration, 120)
+    whole = f"all of it at {report.BASELINE}"
+    yield Row("`boundlab report`, the main report", report.main_report, 4, whole)
+    yield Row("`boundlab report`, both documents", report.both_documents, 1, whole)
     yield Row("`boundlab report`, peak memory", report.memory, 2, unit="GB")
 
 

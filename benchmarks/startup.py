@@ -1,9 +1,10 @@
 """The start-up rows of the speed table. Each gives (our seconds, the baseline's or None)."""
 
-import resource
 import subprocess
 import sys
 import tempfile
+
+from benchmarks.timing import children_time
 
 _RUNS = 5
 
@@ -45,16 +46,11 @@ def _process(*arguments: str, status: int = 0) -> float:
     """The least processor time of several runs."""
 
     def once() -> float:
-        before = _children_time()
+        before = children_time()
         _run(*arguments, status=status)
-        return _children_time() - before
+        return children_time() - before
 
     return min(once() for _ in range(_RUNS))
-
-
-def _children_time() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def _import(module: str) -> float:

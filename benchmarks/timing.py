@@ -1,6 +1,7 @@
 """How the benchmarks take time."""
 
 import os
+import resource
 import time
 import timeit
 from collections.abc import Callable
@@ -14,3 +15,9 @@ def _clock() -> float:
 def seconds(work: Callable[[], object], repeat: int = 3) -> float:
     """The least processor time of a few runs, with that of their child processes."""
     return min(timeit.repeat(work, timer=_clock, number=1, repeat=repeat))
+
+
+def children_time() -> float:
+    """The processor time of the child processes that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
