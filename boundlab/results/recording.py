@@ -132,7 +132,7 @@ def game_record(problem: Problem, finding: Finding) -> GameRecord:
     path = found if isinstance(found, Partition) else None
     along = values_along(problem, finding.point, trace, found)
     others = problem.statistics | finding.counts.keys() - {"k", "m"}  # those two have fields
-    points = np.unique(np.linspace(0, game.T - 1, _CURVE_POINTS).round().astype(int))
+    points = np.linspace(0, game.T - 1, min(game.T, _CURVE_POINTS)).round().astype(int)
     return replace(
         record,
         predictions=trace.predictions.tolist(),
