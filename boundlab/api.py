@@ -60,13 +60,15 @@ def check(given: Given) -> Result:
             as "file.py:name" or "module:name". A `Rule` may be named as "file.toml:name".
         claim: A theorem's name, or an inequality as text, a `Formula` or a SymPy relation.
             Without it, a rule's own claim or each of a built-in learner's theorems is checked.
+            Your own code is then checked for crashes, hangs, NaN, invalid weights and look-ahead.
         params: A number or a formula for some parameters and symbols, as in {"eta": "1/sqrt(T)"}.
             A value that is a bare symbol renames. A parameter that the claim mentions, and that
             has no value, is searched.
         assume: Inequalities that narrow the claim, as in ["n >= 2"].
         against: The comparator, where the claim leaves it in doubt: "expert"; "path", with k
-            shifts; "pool", a path among m experts; "interval", one expert from trial t1 to t2; or
-            "mixture", a fixed convex combination of the experts.
+            shifts; "pool", a path among m experts; "interval", one expert from trial t1 to t2;
+            "mixture", a fixed convex combination of the experts; "mixture-path", one for each
+            trial, with its drift; or "mixture-pool", with k shifts among m mixtures.
         loss: The loss function, where it is not the default of the learner or the theorem:
             "zero-one", "absolute", "square", "hellinger", "entropic", "log", "linear" (bare
             losses), "pinball" (with the parameter tau) or "portfolio".
@@ -81,7 +83,8 @@ def check(given: Given) -> Result:
         timeout: The seconds that one call into your code may take, 10 by default. The code runs
             in a child process. With `math.inf` it runs in this process, unwatched.
         store: A folder in which to keep counterexamples. They are tried again on the next check.
-        match: A built-in learner or a rule, whose predictions your code must make.
+        match: The learner whose predictions your code must make: a built-in one, a rule, or a
+            reference of your own in any shape.
         allowance: How far rounding may move each of your code's predictions. A violation that so
             small a change would remove is not reported. The default covers float32.
         certificate: A folder in which to write a proof as a Coq project. Of several claims, each
@@ -221,7 +224,11 @@ def run(
 
 
 def replay(
-    path: str | Path, *, learner: LearnerLike | None = None, timeout: float | None = None
+    path: str | Path,
+    *,
+    learner: LearnerLike | None = None,
+    match: LearnerLike | None = None,
+    timeout: float | None = None,
 ) -> Result:
     """Judge a saved counterexample again. Nothing that the file names is imported or run.
 
@@ -229,6 +236,7 @@ def replay(
         path: A file that holds one counterexample, such as a result's `saved`.
         learner: Your code, to run again on the saved game. Without it, the predictions that were
             recorded are judged. A built-in learner is always run again.
+        match: Your own reference, if the code was compared with one.
         timeout: The seconds for one call into your code. The default is the saved one.
 
     Returns:
@@ -242,7 +250,7 @@ def replay(
         >>> replay(saved).verdict
         'refuted'
     """
-    first, *others = replaying.replay(Path(path), learner, timeout)
+    first, *others = replaying.replay(Path(path), learner, timeout, match)
     if others:
         raise BoundlabError(
             f"{path} holds several counterexamples. `boundlab replay` judges them all."

@@ -10,6 +10,8 @@ from boundlab.auditing.baselines import Baseline
 from boundlab.auditing.record import AuditRow, Expert
 from boundlab.auditing.units import Units
 from boundlab.comparators import Partition, best_partition
+from boundlab.comparators.phases import Phases
+from boundlab.comparators.shifting import counts_along
 from boundlab.core.comparator import Member
 from boundlab.core.learner import Point
 from boundlab.core.sequence import Sequence, checked_sequence
@@ -55,7 +57,12 @@ class ScaledData:
         with np.errstate(invalid="ignore"):
             totals = self.game.losses.sum(axis=0, where=present)
         return [
-            Expert(name=name, present=int(count), loss=self.units.total(total, count))
+            Expert(
+                name=name,
+                present=int(count),
+                loss=self.units.total(total, count),
+                gain=self.units.gain(total, count),
+            )
             for name, count, total in zip(self.names, present.sum(axis=0), totals, strict=True)
         ]
 
@@ -70,7 +77,7 @@ class ScaledData:
         counts = {name: point[name] for name in "km" if name in point}
         exactly = bool(problem.tuned_to & {"k", "m"})
         partition: Member
-        if counts or not (problem.every or problem.comparator.as_path is None):
+        if problem.comparator.as_path is not None and (counts or not problem.every):
             partition = best_partition(
                 trace.expert_losses(),
                 shifts=counts.get("k", 0),
@@ -79,7 +86,7 @@ class ScaledData:
                 effort=_POOL_EFFORT,
             )
         else:
-            partition = problem.member(problem.run(point, trace), {})
+            partition = problem.member(problem.run(point, trace), counts)
         values = along(problem, point, trace, partition)
         found = self.row(problem, point, trace, partition, values)
         return replace(found, counts=counts, exactly=exactly)
@@ -109,8 +116,14 @@ class ScaledData:
             blank_result(problem, "unrefuted"),
             found if isinstance(found, Partition) else None,
         )
+        phases = found if isinstance(found, Phases) else None
         counted = path if problem.claim.counts & {"k", "m"} else None
+        counts = counts_along(shifting.path) if (shifting := phases or counted) else {}
+        weights = found.choice[0] if phases and len(phases.spans) == 1 else found.choice
         single = path if path and not path.shifts and path.loss < np.inf else None
+        interval = [int(values[end][-1]) for end in ("t1", "t2")] if "t1" in values else None
+        rounds = self._rounds(interval, single if problem.setting.sleeping else None)
+        loss, best = values["loss" if regret[-1] else "best"][-1], values["best"][-1]
         return AuditRow(
             learner=asked.learner,
             builtin=asked.builtin,
@@ -120,21 +133,32 @@ class ScaledData:
             prediction=asked.prediction,
             update=asked.update,
             params=asked.params,
-            loss=self.units.total(values["loss" if regret[-1] else "best"][-1], self.game.T),
-            best=self.units.total(values["best"][-1], self.game.T),
+            loss=self.units.total(loss, rounds),
+            best=self.units.total(best, rounds),
+            gain=self.units.gain(loss, rounds),
+            best_gain=self.units.gain(best, rounds),
             regret=last_regret,
             bound=last_bound,
             ratio=float(regret[-1] / bound[-1]) if measurable and bound[-1] < np.inf else None,
             best_expert=self.names[single.path[0]] if single else None,
-            k=counted.shifts if counted else None,
-            m=counted.experts if counted else None,
-            mixture=None if path else dict(zip(self.names, found.choice.tolist(), strict=True)),
-            interval=[int(values[end][-1]) for end in ("t1", "t2")] if "t1" in values else None,
-            optimal=problem.every or found.optimal,
+            k=int(counts["k"][-1]) if counts else None,
+            m=int(counts["m"][-1]) if counts else None,
+            mixture=None
+            if path or weights.ndim > 1
+            else dict(zip(self.names, weights.tolist(), strict=True)),
+            interval=interval,
+            blends=problem.comparator.blends,
+            optimal=found.optimal or (problem.every and not phases),
             against=self._against(trace),
             curve=thinned({"T": values["T"]} | {name: scale * v for name, v in curves.items()}),
             reason=reason,
         )
+
+    def _rounds(self, interval: list[int] | None, sleeper: Partition | None) -> int:
+        """How many rounds the totals run over."""
+        first, last = interval or (1, self.game.T)
+        advice = self.game.advice[first - 1 : last]
+        return int((~np.isnan(advice[:, sleeper.path[0]])).sum()) if sleeper else len(advice)
 
     def _against(self, trace: Trace) -> dict[str, float]:
         present = ~np.isnan(self.game.advice)

@@ -10,6 +10,7 @@ from boundlab.advice import ON_COMMAND_LINE, option
 from boundlab.bounds.catalogue import CATALOGUE
 from boundlab.checking.request import Request
 from boundlab.core.learner import Fault
+from boundlab.core.trace import Trace
 from boundlab.errors import BoundlabError
 from boundlab.formulas import canonical_name
 from boundlab.formulas.formula import read
@@ -36,25 +37,32 @@ from boundlab.usercode.observed import Recorded
 from boundlab.usercode.tolerance import DEFAULT_TOLERANCE
 
 
-def replay(path: Path, learner: Any = None, timeout: float | None = None) -> list[Result]:
-    """Judge each witness in the file. A user's code is rerun only if `learner` names it.
+def replay(
+    path: Path, learner: Any = None, timeout: float | None = None, match: Any = None
+) -> list[Result]:
+    """Judge each refuted result in the file. A user's code is rerun only if `learner` names it.
 
-    Without a `timeout`, the code gets the one that it was checked with.
+    So is their own reference, by `match`. Without a `timeout`, the code gets the one that it was
+    checked with.
     """
     if learner is None and timeout is not None:
         raise BoundlabError(f"A timeout is for your own code. Name it with {option('learner')}.")
-    refuted = [(result, result.witness) for result in read_results(path) if result.witness]
+    refuted = [result for result in read_results(path) if result.witness]
     if not refuted:
         raise BoundlabError(f"{path} holds no counterexample.")
+    if match is not None and (learner is None or not any(x.own_reference for x in refuted)):
+        raise BoundlabError(
+            f"Give {option('match')} only beside your code, if that had a reference of your own."
+        )
     if learner is not None:
         with (request := Request(learner=learner, timeout=timeout)).under_way():
             own = not request.load_learner().origin.builtin
-        if not own or any(result.builtin for result, _ in refuted):
+        if not own or any(result.builtin for result in refuted):
             raise BoundlabError("Name a learner only to rerun your own code on its counterexample.")
     results = []
-    for saved, witness in refuted:
+    for saved in refuted:
         try:
-            result = _replay(saved, witness, learner, timeout or saved.timeout)
+            result = _replay(saved, learner, match, timeout or saved.timeout)
         except Meaningless as error:  # an earlier release gave the symbol another learner's value
             reason = f"Its witness cannot be judged again. {error}"
             result = replace(_unjudged(saved), verdict="inconclusive", reason=reason)
@@ -62,27 +70,34 @@ def replay(path: Path, learner: Any = None, timeout: float | None = None) -> lis
             reason = f"Cannot replay {path}. {error}"
             if len(refuted) == 1:
                 raise BoundlabError(reason) from None
-            result = replace(
-                saved, verdict="error", reason=reason, witness=None, closest=None, tightness=None
-            )
+            result = replace(_unjudged(saved), verdict="error", reason=reason)
         results.append(replace(result, expect=None, saved=path.as_posix()))
     return results
 
 
-def _replay(saved: Result, witness: GameRecord, learner: Any, timeout: float | None) -> Result:
-    if not (saved.claim or saved.match):
+def _replay(saved: Result, learner: Any, match: Any, timeout: float | None) -> Result:
+    if saved.builtin and not saved.claim:
         raise BoundlabError("It has no claim.")
+    if saved.own_reference and match is None:
+        reason = (
+            "Only the code and its reference can show this again. Name them with "
+            f"{option('learner')} and {option('match')}."
+        )
+        return replace(_unjudged(saved), verdict="inconclusive", reason=reason)
+    witness = min(saved.witnesses, key=lambda game: bool(game.fault))  # one with a record, if any
     request = replace(
         _request(saved, witness, learner), timeout=None if learner is None else timeout
     )
+    request = replace(request, match=match) if saved.own_reference else request
     with request.under_way():
         problem = request.problems(saved=True)[0]
-        batch = batch_for(ParameterSpace(problem), witness)
-        if not ParameterSpace(problem).admits(batch.point):
+        space = ParameterSpace(problem)
+        batches = [batch_for(space, each) for each in saved.witnesses]
+        if not all(space.admits(batch.point) for batch in batches):
             raise BoundlabError("Its game lies outside the claim's assumptions.")
         if not saved.builtin and learner is None:
-            return _as_recorded(saved, witness, problem, batch)
-        search = Search(problem, 0, [saved.seed], given=[batch], shrinks=False)
+            return _as_recorded(saved, witness, problem, batch_for(space, witness))
+        search = Search(problem, 0, [saved.seed], given=batches, shrinks=False, every_fault=True)
         stats = (
             search.run()
             if saved.builtin
@@ -90,6 +105,10 @@ def _replay(saved: Result, witness: GameRecord, learner: Any, timeout: float | N
         )
         if stats.interrupted:
             raise KeyboardInterrupt
+        if witness.phases and saved.builtin:  # the search may not come upon those phases again
+            trace = problem.play(batches[0].point, batches[0].games, np.random.default_rng(0))
+            if found := _certified(witness, problem, batches[0], trace):
+                stats.witnesses = (found,)
         result = concluded(problem, stats, replayed=True)
         return replace(result, seed=saved.seed, timeout=request.seconds)
 
@@ -105,7 +124,8 @@ def _recorded(saved: Result, witness: GameRecord) -> Recorded:
 
 
 def _unjudged(saved: Result) -> Result:
-    return replace(saved, witness=None, closest=None, tightness=None, notes=[], steps=0, games={})
+    blank = replace(saved, witness=None, other_witnesses=[], closest=None, tightness=None)
+    return replace(blank, notes=[], steps=0, games={})
 
 
 def _request(saved: Result, witness: GameRecord, learner: Any) -> Request:
@@ -159,9 +179,7 @@ def _as_recorded(saved: Result, witness: GameRecord, problem: Problem, batch: Ba
             raise ValueError("a loss is missing")
     except (ValueError, Fault):
         raise BoundlabError("The saved predictions do not fit the saved game.") from None
-    counts = {count.name: int(batch.point[count.name]) for count in problem.comparator.counts}
-    cell = Cell(0, witness.T, counts, 0, 0, _choice(witness) if problem.every else None)
-    found = certify(problem, Finding.at(batch.point, trace, cell))
+    found = _certified(witness, problem, batch, trace)
     return replace(
         blank,
         verdict="refuted" if found else "unrefuted",
@@ -170,11 +188,26 @@ def _as_recorded(saved: Result, witness: GameRecord, problem: Problem, batch: Ba
     )
 
 
+def _certified(witness: GameRecord, problem: Problem, batch: Batch, trace: Trace) -> Finding | None:
+    """The violation, if the played game still shows it against the saved comparator."""
+    counts = {count.name: int(batch.point[count.name]) for count in problem.comparator.counts}
+    cell = Cell(0, witness.T, counts, 0, 0, _choice(witness) if problem.every else None)
+    return certify(problem, Finding.at(batch.point, trace, cell))
+
+
 def _choice(witness: GameRecord) -> Array:
-    """The comparator's mixture or path."""
-    n = len(witness.advice[0])
-    if (mixture := witness.mixture) and len(mixture) == n and min(mixture) >= 0 < sum(mixture) < 2:
-        return np.array(mixture)
+    """The comparator's mixture, phases or path."""
+    n, phases = len(witness.advice[0]), witness.phases or []
+
+    def is_mixture(weights: list[float]) -> bool:
+        return len(weights) == n and min(weights) >= 0 < sum(weights) < 2
+
+    if witness.mixture and is_mixture(witness.mixture):
+        return np.array(witness.mixture)
+    starts, stops = [x["first"] - 1 for x in phases], [x["last"] for x in phases]
+    in_order = [*starts, witness.T] == [0, *stops] == sorted({0, *stops})
+    if in_order and all(map(is_mixture, mixtures := [x["mixture"] for x in phases])):
+        return np.repeat(mixtures, np.subtract(stops, starts), axis=0)
     if (path := witness.path) and len(path) == witness.T and 0 <= min(path) <= max(path) < n:
         return np.array(path)
     raise BoundlabError("The saved comparator does not fit the saved game.")

@@ -36,6 +36,7 @@ class Request(CheckOptions, Question):
     """
 
     learner: Any
+    match: Any = None
     store: Path | None = None
     expect: str | None = None
     place: str | None = None
@@ -61,7 +62,8 @@ class Request(CheckOptions, Question):
 
     def problems(self, *, saved: bool = False) -> list[Problem]:
         """The problems to check. A `saved` question already uses boundlab's own symbols."""
-        return build_problems(self.load_learner(), self, saved=saved)
+        learner = self.load_learner()
+        return build_problems(learner, replace(self, match=self._load_reference()), saved=saved)
 
     def load_learner(self) -> Learner:
         """Validate the options, and load the learner that is named."""
@@ -80,14 +82,26 @@ class Request(CheckOptions, Question):
                     "exactly."
                 )
             return model_named(source, self.root).given(self.params)
-        if isinstance(source, Learner):
-            return source
-        from boundlab.usercode.learner import UserCode
+        return source if isinstance(source, Learner) else self._code(source)
 
+    def _load_reference(self) -> Learner | None:
+        source = self.match
+        if is_model(source):
+            return model_named(source, self.root).given(self.params)
+        return (
+            source
+            if source is None or isinstance(source, Learner)
+            else self._code(source, reference=True)
+        )
+
+    def _code(self, source: Any, *, reference: bool = False) -> Learner:
+        from boundlab.usercode.learner import OwnReference, UserCode
+
+        kind = OwnReference if reference else UserCode
         if isinstance(source, str):
-            return UserCode(load(source, self.root), source, tolerance=self.allowance)
+            return kind(load(source, self.root), source, tolerance=self.allowance)
         name = getattr(source, "__name__", None) or getattr(source, "name", type(source).__name__)
-        return UserCode(source, str(name), tolerance=self.allowance)
+        return kind(source, str(name), tolerance=self.allowance)
 
     def _check_numbers(self) -> None:
         for name, value, least, most in (

@@ -137,16 +137,20 @@ class _Bracket:
 
     def _search(self, problem: Problem, budget: int, **options: Any) -> SearchStats:
         seed = [self.request.seed, self.searches]
-        stats = Search(problem, budget, seed, self.stakes, **options).run()
+        stats = Search(problem, budget, seed, self.stakes, leaps=False, **options).run()
         if stats.interrupted:
             raise KeyboardInterrupt
         return stats
 
     def probe(self, value: Fraction) -> None:
         """Search at one value, and raise the lower end as far as the games found allow."""
-        hints = attempt(self.claim.at(value)).hints
+        tried = attempt(self.claim.at(value))
         stats = self._search(
-            self.claim.isolated(value), self.request.budget, hints=hints, shrinks=False
+            self.claim.isolated(value),
+            self.request.budget,
+            hints=tried.hints,
+            proved=bool(tried.proof),
+            shrinks=False,
         )
         self.searches, self.steps = self.searches + 1, self.steps + stats.steps
         if stats.witness and stats.witness.fault:
@@ -171,7 +175,7 @@ class _Bracket:
             runner = Runner.of(self.claim.at(value), rng, self.stakes)
             if witness := runner.confirm(finding):
                 self.lower = Fraction(LARGEST) if witness.fault else value
-                self.refutation = replace(stats, witness=witness, closest=None, profile={})
+                self.refutation = replace(stats, witnesses=(witness,), closest=None, profile={})
 
     def _prove(self) -> None:
         claim, lower = self.claim, self.lower
@@ -198,7 +202,12 @@ class _Bracket:
         return value if self.lower < value < high else None
 
     def _grows_with(self, name: str) -> bool:
-        """Whether only games that are large in n or T, and may be larger, need so much."""
+        """Whether only games that are large in n or T, and may be larger, need so much.
+
+        It also grows with any size in which a trend would break a value that survived.
+        """
+        if any(stats.outlook and name in stats.outlook.grow for stats in self.survivors.values()):
+            return True
         seen = [
             (ratio * float(value), {"n": n, "T": T})
             for value, stats in self.survivors.items()
@@ -251,11 +260,13 @@ class _Bracket:
         value, stats = self.lower, self.refutation
         if value is None:
             value = min(self.survivors, default=Fraction(1))
-            stats = replace(self.survivors.get(value, stats), closest=None, profile={})
+            stats = replace(
+                self.survivors.get(value, stats), closest=None, profile={}, outlook=None
+            )
         elif shrinks and value == LARGEST and (witness := stats.witness):
             batch = Batch("witness", witness.point, witness.game.as_batch())
             shrunk = self._search(self.claim.at(value), 0, given=[batch])
-            stats = replace(stats, witness=shrunk.witness or witness, closest=None, profile={})
+            stats = replace(stats, witnesses=(shrunk.witness or witness,), closest=None, profile={})
         return concluded(self.claim.at(value), stats)
 
 

@@ -12,6 +12,7 @@ from boundlab.core.quantity import Symbol
 from boundlab.formulas.functions import FUNCTIONS
 from boundlab.formulas.symbols import SYMBOLS, of_kind
 from boundlab.formulas.tree import variables_in
+from boundlab.learners.rules.files import built_in_rules
 from boundlab.reporting import charts, wording
 from boundlab.reporting.charts import LongGame
 from boundlab.reporting.documents.document import (
@@ -79,7 +80,16 @@ def theorem_of(result: Result) -> Theorem | None:
 def section_title(result: Result) -> str:
     if (theorem := theorem_of(result)) and result.learner == theorem.learner and not result.rule:
         return theorem.title
+    if _is_a_built_in_rules_own(result):
+        return result.learner
     return f"{result.learner}: {wording.subject(result)}"
+
+
+def _is_a_built_in_rules_own(result: Result) -> bool:
+    own = built_in_rules().get(result.learner, {}).get("claim")
+    if not (own and result.builtin and result.rule and result.claim):
+        return False
+    return wording.read_back(result, own) == wording.read_back(result, result.claim)
 
 
 def coloured_verdict(result: Result) -> Strong:
@@ -102,7 +112,11 @@ def _blocks(result: Result, name: str, long: LongGame | None) -> Iterator[Block]
     yield from proof_blocks(result)
     yield from map(Paragraph, result.notes)
     if game := result.witness or result.closest:
-        yield from _game(result, game, name)
+        kind = "The witness" if result.witness else "The worst game found"
+        yield from _game(result, game, name, kind)
+        for number, other in enumerate(result.other_witnesses, 2):
+            yield from _game(result, other, f"{name}-{number}", "The witness of another fault")
+            yield Paragraph(wording.how_confirmed(result, other))
         if result.witness and (command := wording.replay_command(result)):
             yield Listing(command)
         yield from _figure(result, game, name, long)
@@ -169,8 +183,7 @@ def _facts(result: Result) -> Iterator[tuple[str, Text]]:
     )
 
 
-def _game(result: Result, game: GameRecord, name: str) -> Iterator[Block]:
-    kind = "The witness" if result.witness else "The worst game found"
+def _game(result: Result, game: GameRecord, name: str, kind: str) -> Iterator[Block]:
     about = f"{kind} has {wording.size(result, game)}."
     about = f"{about} {wording.comparator(result, game)}".rstrip()
     if not game.fault and result.claim is not None and game.lhs is not None:

@@ -10,12 +10,14 @@ from boundlab.formulas.notation import Notation
 from boundlab.learners.rules.rule import Rule
 from boundlab.proving.kernel import has_proof
 from boundlab.reporting.documents.document import Code, Math, Text, Typeset, joined
-from boundlab.results.result import GameRecord, ProofRecord, Result
+from boundlab.results.result import GameRecord, PhaseRecord, ProofRecord, Result
 
 # A sentence for each key that a game's `evidence` may have.
 _REMARKS = {
     "allowance": "The code returns float16, so its allowance for rounding is {:g}.",
     "excuse": "This game would pass with allowance {:g}: set that if your code rounds so coarsely.",
+    "edge": "This game fails only at the edge of the domain, where {}.",
+    "without_edge": "To leave that edge out, add {}.",
     "parts_from": (
         "It does not always predict as {0} does. If it should, test it with `match`, "
         "which also finds code that is wrong inside its bound."
@@ -70,11 +72,8 @@ def assumptions(result: Result) -> Text:
 
 def subject(result: Result) -> str:
     """What was claimed, in a few words."""
-    return (
-        f"matches {result.match}"
-        if result.match
-        else result.theorem or result.claim or "its claims"
-    )
+    unnamed = "its claims" if result.verdict == "error" else "has no fault"
+    return f"matches {result.match}" if result.match else result.theorem or result.claim or unnamed
 
 
 def setting(result: Result, *, in_words: bool = False) -> str:
@@ -149,8 +148,17 @@ def how_known(result: Result) -> str:
         )
         found = f"No counterexample was found, which is not a proof.{cited}"
         return result.reason or " ".join([found, *_remarks(result.closest)])
-    evidence = result.witness.evidence
-    if result.witness.fault:
+    return how_confirmed(result, result.witness)
+
+
+def how_confirmed(result: Result, witness: GameRecord) -> str:
+    """What makes this game a witness."""
+    return " ".join([_confirmation(result, witness), *_remarks(witness)])
+
+
+def _confirmation(result: Result, witness: GameRecord) -> str:
+    evidence = witness.evidence
+    if witness.fault:
         return "The code failed on this game."
     if "runs" in evidence:
         return (
@@ -163,7 +171,7 @@ def how_known(result: Result) -> str:
     allowing = (
         "" if allowance is None else f", allowing {allowance:g} for rounding in each prediction"
     )
-    return " ".join([f"Certified in ball arithmetic{allowing}.", *_remarks(result.witness)])
+    return f"Certified in ball arithmetic{allowing}."
 
 
 def _remarks(game: GameRecord | None) -> list[str]:
@@ -179,7 +187,11 @@ def effort(result: Result) -> str:
         f"up to n = {number(result.most_experts, 3)} and T = {result.most_trials}, "
         f"seed {result.seed}."
     )
-    return played + (f" {count(result.undecided, 'game')} undecided." if result.undecided else "")
+    if not result.undecided:
+        return played
+    fitted = result.witness is None and result.closest and result.closest.phases
+    why = ": their mixtures were fitted phase by phase, and better ones may exist" if fitted else ""
+    return f"{played} {count(result.undecided, 'game')} undecided{why}."
 
 
 def size(result: Result, game: GameRecord) -> str:
@@ -235,11 +247,11 @@ def comparator(result: Result, game: GameRecord) -> str:
         weights = " ".join(number(share / sum(game.prior), 4) for share in game.prior)
         sentences.append(f"The prior is {weights}.")
     if game.mixture:
-        used = [(weight, i) for i, weight in enumerate(game.mixture, 1) if weight > 5e-5]
-        listed = ", ".join(f"{number(x, 4)} of expert {i}" for x, i in used[:_MOST_LISTED])
-        sentences.append(
-            f"The comparator is the mixture {listed}{', ...' * (len(used) > _MOST_LISTED)}."
-        )
+        sentences.append(f"The comparator is the mixture {_mixture(game.mixture)}.")
+    elif game.phases:
+        listed = "; ".join(map(_phase, game.phases[:_MOST_LISTED]))
+        more = "; ..." * (len(game.phases) > _MOST_LISTED)
+        sentences.append(f"The comparator is {listed}{more}.")
     elif game.path and not game.k and (_is_about_every_expert(result) or "t1" in game.values):
         trials = ""
         if "t1" in game.values:
@@ -247,6 +259,18 @@ def comparator(result: Result, game: GameRecord) -> str:
         awake = ", while it is awake" * result.sleeping
         sentences.append(f"The comparator is expert {game.path[0] + 1}{trials}{awake}.")
     return " ".join(sentences)
+
+
+def _mixture(weights: list[float]) -> str:
+    used = [(weight, i) for i, weight in enumerate(weights, 1) if weight > 5e-5]
+    listed = ", ".join(f"{number(x, 4)} of expert {i}" for x, i in used[:_MOST_LISTED])
+    return listed + ", ..." * (len(used) > _MOST_LISTED)
+
+
+def _phase(phase: PhaseRecord) -> str:
+    first, last, weights = phase["first"], phase["last"], phase["mixture"]
+    held = f"expert {weights.index(1) + 1}" if 1 in weights else _mixture(weights)
+    return f"{held} on trial {first}" if first == last else f"{held} on trials {first} to {last}"
 
 
 def _is_about_every_expert(result: Result) -> bool:
@@ -264,4 +288,8 @@ def replay_command(result: Result) -> str | None:
     if result.saved is None or not (result.builtin or result.source):
         return None
     named = ["--command" if result.program else "--learner", result.source] if result.source else []
+    if result.own_reference:
+        if result.reference_source is None:
+            return None
+        named += ["--match", result.reference_source]
     return shlex.join(["boundlab", "replay", result.saved, *named])

@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 
 from boundlab.comparators import comparator_for
+from boundlab.comparators.phases import Phases
+from boundlab.comparators.shifting import counts_along
+from boundlab.core.comparator import Member
 from boundlab.core.partition import Partition
 from boundlab.core.trace import Trace
 from boundlab.formulas.printing import text
@@ -21,10 +24,11 @@ from boundlab.results.result import (
     FaultRecord,
     GameRecord,
     ParameterRecord,
+    PhaseRecord,
     Result,
     Verdict,
 )
-from boundlab.usercode.matching import departures
+from boundlab.usercode.matching import Comparison
 from boundlab.usercode.scoring import handed, what_is_handed
 
 _CURVE_POINTS = 200
@@ -33,7 +37,7 @@ _CURVE_POINTS = 200
 def blank_result(problem: Problem, verdict: Verdict) -> Result:
     """What was asked, with nothing yet of what was found."""
     claim, learner, setting = problem.claim, problem.learner, problem.setting
-    origin = learner.origin
+    origin, matched = learner.origin, problem.reference if problem.matching else None
     chosen: dict[str, Any] = {**claim.params, **learner.options}
     pinned = {a.sides[0].text: a.sides[1].text for a in claim.assumptions if a.relation == "="}
     if problem.scheme:
@@ -54,9 +58,11 @@ def blank_result(problem: Problem, verdict: Verdict) -> Result:
         rule=dict(table) if (table := problem.model and problem.model.origin.rule) else None,
         program=origin.program,
         source=origin.source,
-        claim=None if problem.matching else claim.formula.text,
+        claim=claim.formula.text if problem.has_claim else None,
         theorem=problem.theorem.name if problem.theorem else None,
-        match=problem.reference.name if problem.matching and problem.reference else None,
+        match=matched.name if matched else None,
+        own_reference=bool(matched and not matched.origin.builtin),
+        reference_source=matched.origin.source if matched else None,
         assumptions=[assumption.text for assumption in claim.assumptions],
         against=None
         if claim.comparator == comparator_for(claim.symbols)
@@ -127,9 +133,8 @@ def game_record(problem: Problem, finding: Finding) -> GameRecord:
         )
         return replace(record, fault=shown)
     assert finding.trace is not None
-    trace, counted = finding.trace, "k" in finding.counts
+    trace = finding.trace
     found = problem.member(problem.run(finding.point, trace), finding.counts, finding.choice)
-    path = found if isinstance(found, Partition) else None
     along = values_along(problem, finding.point, trace, found)
     others = problem.statistics | finding.counts.keys() - {"k", "m"}  # those two have fields
     points = np.linspace(0, game.T - 1, min(game.T, _CURVE_POINTS)).round().astype(int)
@@ -138,10 +143,7 @@ def game_record(problem: Problem, finding: Finding) -> GameRecord:
         predictions=trace.predictions.tolist(),
         losses=trace.losses.tolist(),
         drawn=trace.drawn,
-        path=path.path.tolist() if path else None,
-        mixture=None if path else found.choice.tolist(),
-        k=path.shifts if path and counted else None,
-        m=path.experts if path and counted else None,
+        **_comparator(found, counted="k" in finding.counts),
         loss=float(along["loss"][-1]),
         best=float(along["best"][-1]),
         lhs=float(along["lhs"][-1]),
@@ -152,18 +154,33 @@ def game_record(problem: Problem, finding: Finding) -> GameRecord:
     )
 
 
+def _comparator(found: Member, *, counted: bool) -> dict[str, Any]:
+    """The fields of a record that say which member the learner was compared with."""
+    if not isinstance(found, Partition | Phases):
+        return {"mixture": found.choice.tolist()}
+    counts = {name: int(x[-1]) for name, x in counts_along(found.path).items()} if counted else {}
+    if isinstance(found, Partition):
+        return {"path": found.path.tolist(), **counts}
+    phases = [
+        PhaseRecord(first=first, last=last, mixture=found.weights[first - 1].tolist())
+        for first, last in found.spans
+    ]
+    return {"phases": phases, **counts}
+
+
 def _departure(problem: Problem, finding: Finding, trace: Trace) -> Departure | None:
     """The first trial on which a user's code parted from its reference. Draws part at once."""
-    if problem.reference is None or "runs" in finding.evidence:
+    comparison = Comparison.of(problem, finding.point, trace)
+    if comparison is None or "runs" in finding.evidence:
         return None
-    found = departures(problem, finding.point, trace)
-    if found is None or not found[0].any():
+    parted, theirs = comparison.departures()
+    if not parted.any():
         return None
-    t = int(found[0].argmax())
-    predicted, expected = float(trace.predictions[t]), float(found[1][t])
+    t = int(parted.argmax())
+    predicted, expected = float(trace.predictions[t]), float(theirs.predictions[t])
     return {
         "trial": t + 1,
         "predicted": predicted,
         "expected": expected,
-        "reference": problem.reference.name,
+        "reference": comparison.reference.name,
     }

@@ -5,6 +5,7 @@ import pytest
 
 from boundlab.bounds.catalogue import CATALOGUE
 from boundlab.learners import LEARNERS
+from boundlab.learners.rules.files import built_in_rules
 
 
 def sets(**values):
@@ -23,6 +24,13 @@ def test_list_names_every_learner_and_theorem(cli):
     assert {*LEARNERS, *CATALOGUE} <= set(out.split())
 
 
+def test_a_rules_claim_is_listed_with_the_theorems(cli):
+    entries = {x["name"]: x["statement"] for x in json.loads(cli("list", "--json")[1])["results"]}
+    theorems = " ".join(cli("list")[1].partition("Theorems")[2].partition("Errata")[0].split())
+    for name, table in built_in_rules().items():
+        assert entries[name] == table["claim"] and f"{name} {table['claim']}" in theorems
+
+
 def test_every_entry_can_be_shown(cli):
     for name, theorem in CATALOGUE.items():
         code, out, _ = cli("show", name)
@@ -39,6 +47,11 @@ def test_a_bound_is_evaluated_and_tuned(cli):
 def test_tuning_respects_the_hypotheses(cli):
     best = shown(cli, "share-theta", "--loss", "log", n=50, T=101, k=10, m=3)["minimum"]["params"]
     assert best == pytest.approx({"alpha": 0.1, "eta": 1, "theta": 8 / 198}, rel=1e-5)
+
+
+def test_a_pool_may_have_more_mixtures_than_there_are_experts(cli):
+    assert shown(cli, "uniform-past-eg", n=3, T=100, k=6, m=4)["ranking"] == []
+    assert "m <= n" in cli("show", "uniform-past", *sets(n=3, T=100, k=6, m=4))[2]
 
 
 def test_an_infimum_is_not_called_a_minimum(cli):

@@ -37,7 +37,9 @@ def saved(made):
 
 
 def test_the_theorems_stand_and_the_errata_fall(made):
-    assert [r["verdict"] for r in saved(made)["results"]] == ["proved"] * 9 + ["refuted"] * 3
+    assert [r["verdict"] for r in saved(made)["results"]] == ["proved"] * 9 + ["refuted"] * 3 + [
+        "proved"
+    ]
     games = saved(made)["study"]["long_games"].values()
     assert games and all(game["T"] >= 20 for game in games)
 
@@ -65,7 +67,7 @@ def rebuilt(made, cli, tmp_path, change):
 
 def test_the_findings_follow_the_checks_and_the_measurements(made, cli, tmp_path):
     def change(document):
-        document["results"][-1].update(verdict="unrefuted", witness=None)
+        document["results"][-2].update(verdict="unrefuted", witness=None)
         for row in document["study"]["growth"]["fixed-share.bits"].values():
             for measured in row:
                 measured["worst"]["regret"] = 0.125
@@ -109,9 +111,9 @@ def test_the_page_fits_a_phone_and_needs_no_network(made, tmp_path, name):
 def test_the_catalogue_keeps_its_menu_in_view_and_indexes_each_formula(made, tmp_path, width):
     seen = in_chromium(made / "reports/catalogue.html", tmp_path, width)
     assert seen["menu"] == [0]
-    titles, formulas = (seen["cells"][column : 4 * 13 : 4] for column in (4, 5))
+    titles, formulas = (seen["cells"][column : 4 * 14 : 4] for column in (4, 5))
     for title, result in zip(titles, saved(made)["results"], strict=True):
-        assert title.endswith(CATALOGUE[result["theorem"]].title)
+        assert title.endswith(CATALOGUE[result["theorem"]].title if result["theorem"] else "boa")
     assert "2.41" in formulas[0] and all("≤" in x or "=" in x for x in formulas)
 
 

@@ -9,12 +9,14 @@ import numpy as np
 
 from boundlab.bounds.catalogue import CATALOGUE, ERRATA
 from boundlab.bounds.sources import NOTES, SLIDES
-from boundlab.checking.catalogue import catalogue_requests
+from boundlab.checking.catalogue import catalogue_requests, entry_of
 from boundlab.checking.parallel import Progress, run_all
 from boundlab.checking.request import DEFAULT_BUDGET, Request
 from boundlab.datasets import slides
 from boundlab.datasets.slides import Design
 from boundlab.errors import BoundlabError
+from boundlab.formulas import Formula
+from boundlab.learners.rules.files import built_in_rules
 from boundlab.papers.experiments.exact import (
     Bits,
     MostMistakes,
@@ -27,7 +29,6 @@ from boundlab.papers.experiments.growth import SUBJECTS, Growth, measure
 from boundlab.papers.experiments.notes import World, run_worlds
 from boundlab.papers.experiments.slides import Experiment, Updates, compare_updates, run_experiment
 from boundlab.reporting.charts import LONG_GAME, LongGame
-from boundlab.reporting.wording import read_back
 from boundlab.results.result import Result
 from boundlab.results.serial import from_json, read_document
 
@@ -69,7 +70,7 @@ class Plan:
 
 
 FULL = Plan(
-    claims=tuple(CATALOGUE),
+    claims=(*CATALOGUE, *built_in_rules()),
     budget=20_000,
     designs=(slides.THREE_EXPERTS, slides.TEN_EXPERTS, slides.LONG_AND_SHORT),
     quadratic_n=200,
@@ -83,6 +84,7 @@ QUICK = Plan(
         *sorted(MAIN_THEOREMS),
         "fixed-share",
         "uniform-past",
+        "boa",
         "erratum.natural-log",
         "erratum.partition-bits",
         "erratum.pool-bits",
@@ -149,16 +151,16 @@ def run_rest(
     progress: Progress | None = None,
 ) -> tuple[list[Result], Study]:
     """Check the plan's other claims, and add a game to plot for each that lacks one."""
-    requests, results = _requests(plan, seed, budget), {x.theorem: x for x in done}
+    requests, results = _requests(plan, seed, budget), {entry_of(x): x for x in done}
     rest = [request for request in requests if request.claim not in results]
-    results |= {x.theorem: x for x in _checked(rest, jobs, progress)}
-    longer = [_lengthened(x, results[x.claim]) for x in requests if _shows_little(results[x.claim])]
+    results |= {entry_of(x): x for x in _checked(rest, jobs, progress)}
+    longer = [_lengthened(x) for x in requests if _shows_little(results[x.claim])]
     long_games = {}
     for result in _checked(longer, jobs, progress):
-        if result.witness and not results[result.theorem].witness:
-            results[result.theorem] = result
+        if result.witness and not results[entry_of(result)].witness:
+            results[entry_of(result)] = result
         elif game := result.witness or result.closest:
-            long_games[str(result.theorem)] = LongGame(game.n, game.T, game.k, game.curve)
+            long_games[str(entry_of(result))] = LongGame(game.n, game.T, game.k, game.curve)
     return [results[x.claim] for x in requests], replace(study, long_games=long_games)
 
 
@@ -187,9 +189,10 @@ def _shows_little(result: Result) -> bool:
     return bool((game := result.closest) and (game.T < LONG_GAME or game.k == 0))
 
 
-def _lengthened(request: Request, result: Result) -> Request:
+def _lengthened(request: Request) -> Request:
     """The same claim on games long enough to plot, with a few shifts if it is about a tracker."""
-    symbols = read_back(result, str(result.claim)).symbols - CATALOGUE[request.claim].params.keys()
+    theorem = CATALOGUE.get(request.claim)  # no built-in rule is a tracker
+    symbols = Formula.of(theorem.statement).symbols - theorem.params.keys() if theorem else set()
     assume = (f"T >= {LONG_GAME}", "T <= 60", "n >= 3", *["k >= 2", "k <= 6"] * ("k" in symbols))
     rates = dict.fromkeys(sorted(symbols & {"alpha", "theta"}), "1/10")
     budget = min(request.budget, _LONG_BUDGET)

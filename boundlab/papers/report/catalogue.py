@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from boundlab.bounds.theorem import CostTheorem
+from boundlab.checking.catalogue import entry_of
 from boundlab.formulas.symbols import SYMBOLS
 from boundlab.papers.experiments.study import Study
 from boundlab.papers.report.exact import exact_section
@@ -52,11 +53,14 @@ _ERRATA = (
 def catalogue_document(named: Mapping[str, Result], study: Study) -> Document:
     """`named` has each result under the name of its section. Theorems are grouped by learner."""
     theorems: dict[str, list[Section]] = defaultdict(list)
+    rules: list[Section] = []
     errata: list[Section] = []
     titles: dict[str, str] = {}
     for name, result in named.items():
-        section = result_section(result, name, study.long_games.get(result.theorem or ""))
-        if (theorem := theorem_of(result)) and theorem.false:
+        section = result_section(result, name, study.long_games.get(entry_of(result) or ""))
+        if result.rule:
+            rules.append(section)
+        elif (theorem := theorem_of(result)) and theorem.false:
             errata.append(section)
         else:
             theorems[result.learner].append(section)
@@ -65,6 +69,7 @@ def catalogue_document(named: Mapping[str, Result], study: Study) -> Document:
         Section("Index", [_index(named)], "index"),
         _reading_guide(),
         *(Section(titles[x], members, f"learner {x}") for x, members in theorems.items()),
+        *([Section("Rules", rules, "rules")] if rules else []),
         Section("Errata", [Paragraph(_ERRATA), *errata], "errata"),
         exact_section(study),
         notes_section(study.worlds),
