@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -26,8 +26,10 @@ from boundlab.formulas.symbols import SYMBOLS, of_kind, played
 from boundlab.learners import LEARNERS
 from boundlab.learners.builtin import BuiltIn
 from boundlab.numerics.arrays import Array
-from boundlab.proving.inequalities import Step
 from boundlab.quantities import QUANTITIES
+
+if TYPE_CHECKING:
+    from boundlab.proving.inequalities import Step
 
 # What stands in for the claim where only predictions are wanted.
 NO_CLAIM = "0 <= 0"
@@ -67,7 +69,7 @@ class Problem:
     limits: tuple[Formula, ...] = ()  # what the learner needs of the parameters that are set
     scheme: Scheme | None = None
     letters: Mapping[str, str] = field(default_factory=dict)
-    steps: tuple[Step, ...] = ()
+    steps: tuple["Step", ...] = ()
 
     @property
     def model(self) -> BuiltIn | None:

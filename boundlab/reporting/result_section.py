@@ -12,8 +12,9 @@ from boundlab.core.quantity import Symbol
 from boundlab.formulas.functions import FUNCTIONS
 from boundlab.formulas.symbols import SYMBOLS, of_kind
 from boundlab.formulas.tree import variables_in
+from boundlab.learners.rules.files import built_in_rules
 from boundlab.reporting import charts, wording
-from boundlab.reporting.charts import LONG_GAME, LongGame
+from boundlab.reporting.charts import LongGame
 from boundlab.reporting.documents.document import (
     Block,
     Code,
@@ -41,7 +42,8 @@ from boundlab.reporting.trials import (
 from boundlab.results.result import GameRecord, Result
 
 _CLOSEST_ROWS = 6
-_VALUE = re.compile(rf"\b(?:{'|'.join(SYMBOLS)}) = -?\d+(?:\.\d+)?(?:e[-+]\d+)?|[\d.]+e[-+]\d+")
+_NAMED = rf"\b(?:{'|'.join(SYMBOLS)}|sum\([^=]*\))"
+_VALUE = re.compile(rf"{_NAMED} = -?\d+(?:\.\d+)?(?:e[-+]\d+)?|[\d.]+e[-+]\d+")
 # These replace the plain definitions of the symbol table.
 _MEANINGS = {
     "regret": "$L_A - L^*$",
@@ -65,8 +67,7 @@ _TONES: dict[int, Literal["good", "bad", "unsure"]] = {0: "good", 1: "bad", 2: "
 def result_section(result: Result, name: str, long: LongGame | None = None) -> Section:
     """The section on a result. `name` names its anchor, its table and its figure.
 
-    `long` is plotted in place of the result's own game if that is too short to show much, or has
-    no shift to track.
+    `long` is plotted in place of the result's own game.
     """
     return Section(section_title(result), list(_blocks(result, name, long)), name)
 
@@ -79,7 +80,16 @@ def theorem_of(result: Result) -> Theorem | None:
 def section_title(result: Result) -> str:
     if (theorem := theorem_of(result)) and result.learner == theorem.learner and not result.rule:
         return theorem.title
+    if _is_a_built_in_rules_own(result):
+        return result.learner
     return f"{result.learner}: {wording.subject(result)}"
+
+
+def _is_a_built_in_rules_own(result: Result) -> bool:
+    own = built_in_rules().get(result.learner, {}).get("claim")
+    if not (own and result.builtin and result.rule and result.claim):
+        return False
+    return wording.read_back(result, own) == wording.read_back(result, result.claim)
 
 
 def coloured_verdict(result: Result) -> Strong:
@@ -155,7 +165,11 @@ def _facts(result: Result) -> Iterator[tuple[str, Text]]:
     yield (
         "Setting",
         joined(
-            [(Code(result.learner), f", {wording.setting(result)}"), *_parameters(result)], "; "
+            [
+                (Code(result.learner), f", {wording.setting(result, in_words=True)}"),
+                *_parameters(result),
+            ],
+            "; ",
         ),
     )
     yield "Source", (theorem.source, " (", Code(theorem.name), ")") if theorem else ""
@@ -189,7 +203,7 @@ def _figure(result: Result, game: GameRecord, name: str, long: LongGame | None) 
     if result.claim is None or not game.curve:
         return
     curve, caption = game.curve, "Both sides after each trial of that game"
-    if long and _shows_more(long, game, is_witness=result.witness is not None):
+    if long:
         size = f"n = {wording.number(long.n, 3)}" + f", k = {long.k}" * bool(long.k)
         curve, caption = long.curve, f"Both sides during another game ({size})"
     claim = wording.read_back(result, result.claim)
@@ -207,15 +221,8 @@ def _figure(result: Result, game: GameRecord, name: str, long: LongGame | None) 
         )
 
 
-def _shows_more(long: LongGame, game: GameRecord, *, is_witness: bool) -> bool:
-    """Whether to plot `long` in place of `game`. A witness gives way only if it has one trial."""
-    if is_witness:
-        return game.T == 1
-    return game.T < LONG_GAME or bool(long.k and not game.k)
-
-
 def typeset_values(sentence: str) -> Text:
-    """A sentence with each "symbol = number" in it set as mathematics."""
+    """A sentence with each "symbol = number" or "sum(...) = number" in it set as mathematics."""
     parts: list[Text] = list(_VALUE.split(sentence))
     values = (wording.formula(found[0]) for found in _VALUE.finditer(sentence))
     return list(zip_longest(parts, values, fillvalue=""))
