@@ -39,7 +39,7 @@ from boundlab.usercode.lookahead import (
 from boundlab.usercode.matching import Comparison, ReferenceFailed
 from boundlab.usercode.nans import origin_of_nan
 from boundlab.usercode.reruns import Reruns, Varies
-from boundlab.usercode.tolerance import drift, wider
+from boundlab.usercode.tolerance import allowances_for_a_sum, drift, wider
 
 if TYPE_CHECKING:
     from boundlab.usercode.learner import UserCode
@@ -232,11 +232,16 @@ class CodeRunner(Runner):
             return Finding.of_fault(self.space, finding.point, fault)
 
     def _may_be_amplified_rounding(self, finding: Finding) -> bool:
-        """Whether the game passes once the tolerance is what the code's algorithm needs on it."""
-        problem, model = self.problem, self.problem.model
-        parameters = problem.parameters(finding.point)
-        factor = model.amplification(problem.setting, parameters, finding.game) if model else 1
-        if factor == 1:
+        """Whether the game passes with the tolerance that its width, or the algorithm, needs."""
+        problem, model, game = self.problem, self.problem.model, finding.game
+        factor: float = allowances_for_a_sum(game.n)
+        if model:
+            factor *= model.amplification(problem.setting, problem.parameters(finding.point), game)
+        if (
+            factor == 1
+            or self.randomised
+            or finding.symptom[0] in ("crash", "hang", "nan", "look-ahead")
+        ):
             return False
         lenient = ParameterSpace(self._with_code(tolerance=self.code.tolerance * factor))
         return not replace(self, space=lenient)._shows(finding.symptom, finding.point, finding.game)

@@ -1,5 +1,6 @@
 """The benefit of the doubt that a user's code gets for its rounding."""
 
+import math
 from numbers import Real
 
 import numpy as np
@@ -60,6 +61,11 @@ def drift(trace: Trace, tolerance: float) -> Array:
     if (largest := totals.max(axis=-1)).max() == np.inf:
         largest = totals.max(axis=-1, where=totals < np.inf, initial=0)
     return np.asarray(tolerance * _RELATIVE * largest)
+
+
+def allowances_for_a_sum(n: int) -> int:
+    """How many allowances it may cost to add up n numbers, if all are rounded the same way."""
+    return math.ceil(n * _RELATIVE / 2)
 
 
 def growing_tolerance(T: int, tolerance: float) -> Array:

@@ -2,6 +2,7 @@
 
 import ast
 
+import numpy as np
 import pytest
 
 import boundlab
@@ -72,6 +73,15 @@ def test_correct_code_passes_the_edges(seed):
 )
 def test_correct_code_matches_at_the_edges(learner, name):
     assert boundlab.check(learner, name, match=name, loss="log", budget=BUDGET)
+
+
+def test_the_rounding_of_a_long_sum_is_no_fault():
+    halves = (np.arange(24)[:, None] + np.arange(50_000)) % 2 == 0
+    wrong = np.vstack([halves, np.ones((3, 1)) * np.arange(50_000) > 0])
+    game = np.where(wrong, 0.999, 0.001), np.zeros(27)
+    options = {"loss": "log", "sequences": [game], "budget": 100}
+    assert boundlab.check(valid.Float32Bayes, "static-expert", **options)
+    assert not boundlab.check(valid.Float32Bayes, "static-expert", allowance=0, **options)
 
 
 def test_a_projections_rounding_is_no_fault():
