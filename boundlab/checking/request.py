@@ -21,7 +21,6 @@ from boundlab.problem.build import build_problems
 from boundlab.problem.problem import Problem
 from boundlab.problem.question import Question
 from boundlab.usercode.command import Command
-from boundlab.usercode.learner import OwnReference, UserCode
 from boundlab.usercode.tolerance import DEFAULT_TOLERANCE, check_allowance
 
 DEFAULT_BUDGET = CheckOptions.budget
@@ -83,7 +82,7 @@ class Request(CheckOptions, Question):
                     "exactly."
                 )
             return model_named(source, self.root).given(self.params)
-        return source if isinstance(source, Learner) else self._code(source, UserCode)
+        return source if isinstance(source, Learner) else self._code(source)
 
     def _load_reference(self) -> Learner | None:
         source = self.match
@@ -92,10 +91,13 @@ class Request(CheckOptions, Question):
         return (
             source
             if source is None or isinstance(source, Learner)
-            else self._code(source, OwnReference)
+            else self._code(source, reference=True)
         )
 
-    def _code(self, source: Any, kind: type[UserCode]) -> UserCode:
+    def _code(self, source: Any, *, reference: bool = False) -> Learner:
+        from boundlab.usercode.learner import OwnReference, UserCode
+
+        kind = OwnReference if reference else UserCode
         if isinstance(source, str):
             return kind(load(source, self.root), source, tolerance=self.allowance)
         name = getattr(source, "__name__", None) or getattr(source, "name", type(source).__name__)

@@ -138,7 +138,7 @@ def game_record(problem: Problem, finding: Finding) -> GameRecord:
     found = problem.member(problem.run(finding.point, trace), finding.counts, finding.choice)
     along = values_along(problem, finding.point, trace, found)
     others = problem.statistics | finding.counts.keys() - {"k", "m"}  # those two have fields
-    points = np.unique(np.linspace(0, game.T - 1, _CURVE_POINTS).round().astype(int))
+    points = np.linspace(0, game.T - 1, min(game.T, _CURVE_POINTS)).round().astype(int)
     return replace(
         record,
         predictions=None if setting.bandit else trace.predictions.tolist(),

@@ -32,7 +32,7 @@ def planned_cases(space: ParameterSpace, budget: int) -> Iterator[FixedCase]:
         return
     spec = GameSpec(n=2, T=1, size=1, setting=problem.setting, margin=problem.advice_margin)
     options = {name: sorted({*x, start[name]}) for name, x in space.ladders.items()}
-    binary, longest = problem.setting.binary_advice, math.ceil(_MARATHON * budget)
+    binary, longest = problem.setting.binary_advice, max(1, math.ceil(_MARATHON * budget))
     long = marathon(longest, binary=binary)
     for stress in (*stresses(binary=binary, bandit=problem.setting.bandit), long):
         point = {**start, "n": stress.n}
