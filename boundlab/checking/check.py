@@ -129,7 +129,9 @@ class Check:
         saved = () if self.problem.learner.trusted else self.saved
         hints = self.attempt.hints
         given = [*saved, *self.sequences, *self._at_failed_step(hints)] if shard == 0 else []
-        stakes, seed = Stakes(FALSE_ALARM_RATE / self.shards), [self.request.seed, shard]
+        both = self.request.claim is not None and self.request.match is not None
+        stakes = Stakes(FALSE_ALARM_RATE / self.shards / (1 + both))  # each of the two may bet
+        seed = [self.request.seed, shard]
         problem = with_timed_scheme(self.problem)
         search = Search(problem, budget, seed, stakes, given, hints, self.adversaries)
         search.every_fault, search.proved = not self.request.expect, bool(self.attempt.proof)

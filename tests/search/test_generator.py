@@ -97,6 +97,6 @@ def test_the_same_seed_gives_the_same_case(seed):
 
 
 @pytest.mark.parametrize("seed", range(12, 20))
-def test_a_generated_bandit_is_caught_and_its_correct_twin_is_not(seed):
+def test_a_generated_bandit_is_caught_and_a_correct_one_is_not(seed):
     assert by_boundlab(generated_bandit(seed).case.problem(matching=True), 20_000, 0)
     assert not by_boundlab(correct_bandit(seed).problem(matching=True), 2000, 0)
