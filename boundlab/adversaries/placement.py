@@ -106,6 +106,8 @@ class Placement:
 
 def _stretched(values: Any, low: Any, high: Any) -> Array:
     """The values moved from [0, 1] to the window, without the last digits that this garbles."""
+    if not np.any(low) and np.all(high == 1):
+        return np.asarray(values.round(_DIGITS))
     moved = low + (high - low) * values
     rounded = moved.round(_DIGITS - math.floor(math.log10(np.min(high - low))))
     return np.asarray(np.where(values == 0, low, np.where(values == 1, high, rounded)))

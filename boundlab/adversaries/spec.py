@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -109,7 +109,10 @@ class GameSpec:
 
     @cached_property
     def placement(self) -> Placement:
-        return Placement(self.setting, self.margin)
+        return _placement(self.setting, self.margin)
+
+
+_placement = lru_cache(Placement)  # the batches of a search share what it has worked out
 
 
 # An adversary may return None to decline a request, or a batch of another shape than was asked.

@@ -40,11 +40,18 @@ class Screening:
 
 
 def screen(
-    problem: Problem, point: Point, trace: Trace, *, effort: float = 64, slack: Array | None = None
+    problem: Problem,
+    point: Point,
+    trace: Trace,
+    *,
+    effort: float = 64,
+    slack: Array | None = None,
+    breakable: bool = False,
 ) -> Screening:
     """Screen a batch. `effort` limits the comparator's work for each step, in table entries.
 
-    `slack` is a loss that the learner is forgiven on each trial, beyond its tolerance.
+    `slack` is a loss that the learner is forgiven on each trial, beyond its tolerance. If the claim
+    is already known to be `breakable`, that is not tested again.
     """
     run, T = problem.run(point, trace, slack), trace.game.T
     prefixes = np.arange(T if problem.tuned_to else 1, T + 1)
@@ -58,6 +65,7 @@ def screen(
         problem.claim, point, run, prefixes, fixed, needs_paths, problem.every, effort, margin
     )
     screener = _Screener(problem, query)
+    screener.screening.breakable = breakable
     with np.errstate(all="ignore"):
         for candidates in problem.comparator.candidates(run.losses, query):
             if candidates is None:

@@ -72,6 +72,7 @@ class Runner:
     last_step: float = math.inf
     randomised: bool = False  # whether the learner has been seen to vary from run to run
     reported: set[Symptom] = field(default_factory=set)
+    _breakable: bool = False
 
     def __post_init__(self) -> None:
         self.randomised |= self.problem.setting.bandit
@@ -152,7 +153,10 @@ class Runner:
         return self._screened(point, averaged(self.problem, batch, runs, errors=2))
 
     def _screened(self, point: Point, trace: Trace) -> Tested:
-        screening = screen(self.problem, point, trace, slack=self._slack(trace))
+        screening = screen(
+            self.problem, point, trace, slack=self._slack(trace), breakable=self._breakable
+        )
+        self._breakable = screening.breakable
         cells, closest = screening.suspects, screening.closest
         if self._bets and cells and closest and closest.ratio > 1:
             cells = [closest]  # a bet is won soonest where the excess is largest

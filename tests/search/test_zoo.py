@@ -24,7 +24,7 @@ def test_most_generated_faults_are_caught_early():
 
 @pytest.mark.parametrize("case", VALID, ids=lambda case: case.name)
 def test_no_valid_learner_is_refuted(case):
-    budget = 8000 if case in BANDITS else 600  # no short game can break a bandit's bound
+    budget = 20_000 if case in BANDITS else 600  # no short game can break a bandit's bound
     assert case.check(budget=budget).verdict == "unrefuted"
 
 
