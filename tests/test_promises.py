@@ -40,14 +40,14 @@ SEEDED = [
         "fixed-share",
         "regret <= m*ln(n) + k*ln(T) + 5",
         {"params": {"alpha": 0.1}},
-        ("refuted", 653, 4, 315),
+        ("refuted", 2571, 2, 657),
     ),
-    ("hedge", "regret <= T/2 + ln(n)", {"against": "path"}, ("refuted", 1105, 2, 3)),
+    ("hedge", "regret <= T/2 + ln(n)", {"against": "path"}, ("refuted", 405, 2, 3)),
     ("static-expert", "regret < ln(n)", {"loss": "log"}, ("refuted", 1, 1, 1)),
-    (valid.Hedge, "hedge", {}, ("unrefuted", 6000, 12, 68)),
-    (faulty.halved_rate, "hedge", {}, ("refuted", 176, 3, 2)),
-    (faulty.updates_first, "hedge", {}, ("refuted", 40, 2, 1)),
-    (faulty.DrawsUniformly, "randomized-weighted-majority", {}, ("refuted", 125, 2, 4)),
+    (valid.Hedge, "hedge", {}, ("unrefuted", 6000, 4, 128)),
+    (faulty.halved_rate, "hedge", {}, ("refuted", 4, 3, 2)),
+    (faulty.updates_first, "hedge", {}, ("refuted", 6, 2, 1)),
+    (faulty.DrawsUniformly, "randomized-weighted-majority", {}, ("refuted", 197, 2, 3)),
 ]
 
 

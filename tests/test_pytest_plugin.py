@@ -61,7 +61,7 @@ def test_typo():
     assert str(ROOT / "boundlab") not in out and len(out.splitlines()) < 70
     run(tests)
     (saved,) = (tmp_path / ".boundlab").rglob("*.json")
-    assert '"games": {"saved counterexample": 1}' in saved.read_text()
+    assert '"saved counterexample": 1' in saved.read_text()
 
 
 def test_code_that_exits_fails_its_own_test_alone_and_can_be_replayed(run):

@@ -86,6 +86,14 @@ def _for_false_bounds() -> Iterator[FixedCase]:
     yield from at("real outcomes", random_games.real_outcomes, (1, 2), (3, 16), games=3)
 
 
+def _for_mixtures() -> Iterator[FixedCase]:
+    """A gradient vanishes once the prediction is right, so here no expert is ever quite right."""
+    yield from at("straddle", classics.straddle, (2, 8), (2, 60), (3, 900), games=2)
+    halfway = narrowed(partial(classics.early_shift, at=1 / 2), 0.5, 1)
+    for case in at("comeback", halfway, (2, 200, 1, 2), (2, 1400, 1, 2)):
+        yield replace(case, params=_LONG_GAME_PARAMS)
+
+
 def _for_faulty_code() -> Iterator[FixedCase]:
     """Games that expose faults of implementation: odd sizes, lost memory, rounding, overflow."""
     widths = (*range(1, 71), 100, 127, 128, 129, 255, 256, 257, 1000, 1024, 1025)
@@ -148,9 +156,7 @@ def fixed_cases(
     A comparator that `blends` the experts also gets those on which that helps it. A `bandit`
     is spared those whose lengths suit a learner that sees every loss.
     """
-    yield from (
-        at("straddle", classics.straddle, (2, 8), (2, 60), (3, 900), games=2) if blends else ()
-    )
+    yield from _for_mixtures() if blends else ()
     yield from () if bandit else _for_false_bounds()
     yield from _parameter_sweep(values, not trusted)
     yield from () if trusted else _for_faulty_code()

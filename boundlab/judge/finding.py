@@ -42,6 +42,7 @@ class Finding:
     @classmethod
     def of_fault(cls, space: ParameterSpace, point: Point, fault: Fault) -> "Finding":
         """The game is cut after the fault, unless the code may have read the rest."""
+        fault.__cause__ = fault.__context__ = None  # the user's own error may not be picklable
         T = fault.trial or fault.game.T
         cut = space.fitted({**point, "T": T})
         if space.problem.tuned_to or fault.kind == "look-ahead" or not space.admits(cut):

@@ -129,7 +129,8 @@ class Trend:
     def _follow(self, lead: _Lead) -> Iterator[Batch]:
         """Go to the break, or as far towards it as the limits allow."""
         assert lead.ahead is not None
-        strides = min(lead.ahead, _LONGEST_JUMP)
+        widens = "n" in lead.direction and not self._problem.allows_crowds  # which is dear
+        strides = min(lead.ahead, 1 if widens else _LONGEST_JUMP)
         while strides >= LEAST_MOVE:
             if (yield from self._extend(lead, strides)):
                 return

@@ -204,7 +204,7 @@ def test_a_learner_can_be_tuned_to_the_shifts():
 def test_code_that_never_shares_is_refuted_and_its_saved_phases_are_checked(tmp_path):
     never_shares = code()
     result = boundlab.check(
-        lambda n, eta, alpha: never_shares(n, eta), "fixed-share-eg", store=tmp_path
+        lambda n, eta, alpha: never_shares(n, eta), "fixed-share-eg", store=tmp_path, budget=20_000
     )
     assert boundlab.replay(result.saved).verdict == "refuted"
     saved = json.loads((path := Path(result.saved)).read_text())

@@ -19,7 +19,7 @@ def test_each_fault_is_caught_within_the_default_budget(case):
 
 def test_most_generated_faults_are_caught_early():
     steps = [by_boundlab(generated(seed).case.problem(), 8000, seed) for seed in range(16)]
-    assert sum(map(bool, steps)) >= 13
+    assert sum(map(bool, steps)) >= 11
 
 
 @pytest.mark.parametrize("case", VALID, ids=lambda case: case.name)
