@@ -16,6 +16,8 @@ from boundlab.problem.space import Target, plain
 # The largest games that a search plays.
 MAX_TRIALS, MAX_COLUMNS, MAX_CELLS, MAX_CROWD = 10**6, 10**6, 2 * 10**7, 10**200
 WIDEST_WITHOUT_COUNTS = 4096
+# Correct code may take n^2 operations a trial. With more experts than this it would seem to hang.
+WIDEST_FOR_CODE = 6400
 
 # Games that are not random take a learner whose rate is unknown to be this slow.
 SLOW_RATE = 0.1
@@ -143,5 +145,6 @@ class SizeSampler:
                 target[name] = value
         if resized and self._chance(0.25):
             n = round(target["n"] * self.rng.choice([0.7, 1.2, 2])) + int(self.rng.integers(-1, 2))
-            target["n"] = max(1, n)
+            most = MAX_CROWD if self.crowds else max(target["n"], WIDEST_FOR_CODE)
+            target["n"] = max(1, min(n, most))
         return target

@@ -17,6 +17,7 @@ from boundlab.search import growth
 from boundlab.search.growth import LEAST_MOVE, Direction, Measure
 from boundlab.search.runner import Tested
 from boundlab.search.schedule import Batch, Schedule
+from boundlab.search.sizes import WIDEST_FOR_CODE
 
 _START, _LONGEST_JUMP = {"n": 2, "T": 32}, 2
 # A family presses harder if its pressure rises by this factor. Above the second figure it is
@@ -167,7 +168,8 @@ class Trend:
     ) -> Generator[Batch, None, Measure | None]:
         """None if the family has no such game, or it costs too much."""
         runner, problem = self.schedule.runner, self._problem
-        if not all(map(math.isfinite, target.values())):
+        widest = math.inf if problem.learner.trusted else WIDEST_FOR_CODE
+        if not all(map(math.isfinite, target.values())) or target["n"] > widest:
             return None
         left = self._last_step - runner.steps
         spare = self._spare * promising

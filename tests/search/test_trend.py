@@ -11,6 +11,7 @@ from boundlab.checking.request import Request
 from boundlab.core.sequence import Sequence
 from boundlab.problem.space import ParameterSpace
 from tests.usercode.libraries import RegretMatching
+from zoo import valid
 
 TUNED = {"params": {"eta": "sqrt(8*ln(n)/T)"}, "assume": "n >= 2"}
 DRAWS = {"params": {"prediction": "draw"}}
@@ -35,6 +36,10 @@ DRAWS = {"params": {"prediction": "draw"}}
 def test_a_claim_of_the_wrong_order_is_refuted(learner, claim, options):
     witness = boundlab.check(learner, claim, **options).witness
     assert witness.lhs > witness.rhs
+
+
+def test_code_is_never_given_so_many_experts_that_a_square_matrix_would_fail():
+    assert boundlab.check(valid.Bayes, "static-expert", loss="log").most_experts <= 6400
 
 
 def test_the_leader_is_beaten_by_experts_who_alternate():
