@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from contextlib import contextmanager
@@ -45,6 +46,8 @@ def processes(jobs: int) -> Iterator[Workers]:
     """Fresh interpreters, which neither fork this one nor rerun its main script."""
     from loky import ProcessPoolExecutor
 
+    # Loky replaces a worker that a large game has grown. No work is lost, so the user need not hear.
+    warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
     limits = dict.fromkeys(_THREAD_LIMITS, "1")
     pool = ProcessPoolExecutor(jobs, initializer=_start, initargs=(os.getpid(),), env=limits)
     try:
