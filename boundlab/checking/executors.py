@@ -46,7 +46,7 @@ def processes(jobs: int) -> Iterator[Workers]:
     """Fresh interpreters, which neither fork this one nor rerun its main script."""
     from loky import ProcessPoolExecutor
 
-    # Loky replaces a worker that a large game has grown. No work is lost, so the user need not hear.
+    # Loky replaces a worker that a large game has grown. No work is lost, so say nothing.
     warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
     limits = dict.fromkeys(_THREAD_LIMITS, "1")
     pool = ProcessPoolExecutor(jobs, initializer=_start, initargs=(os.getpid(),), env=limits)
