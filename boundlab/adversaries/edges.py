@@ -11,6 +11,7 @@ from fractions import Fraction
 
 from boundlab.adversaries import classics, phases, random_games
 from boundlab.adversaries.fixed_cases import FixedCase, at
+from boundlab.core.learner import never_exact
 
 # At the highest rate, a loss of 1 would underflow float32 in a single trial.
 _RIGHT, _WRONG = 0.1, 0.8
@@ -30,7 +31,7 @@ def edge_cases(
         for value in edges
         for case in _at_a_parameter(binary)
     ]
-    near = 2.0 ** math.ceil(math.log2(max(tolerance, 1e-12) / 4))
+    near = 2.0 ** math.ceil(math.log2(never_exact(tolerance) / 4))
     for each in (0.0, near)[: bool(margin) + (near < margin)]:
         cases += (replace(case, margin=each) for case in _at_the_ends_of_the_range())
     return sorted(cases, key=lambda case: case.cost)

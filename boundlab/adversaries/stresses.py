@@ -15,6 +15,7 @@ import numpy as np
 from boundlab.adversaries.classics import FLOAT32_DEPTH, FLOAT64_DEPTH, games_from_misses
 from boundlab.adversaries.spec import GameSpec
 from boundlab.core.sequence import Sequence
+from boundlab.numerics.arrays import Array
 
 # The winner's loss and each rival's. A loss is cut to those that the game allows.
 Losses = tuple[float, float]
@@ -25,6 +26,11 @@ _MANY, _FEW = 100, 5
 _ROUND = 0.75
 # The share of the suspected regret that is counted on, since code may fail only in part.
 _CAUTION = 0.7
+
+
+def _winner_and_rivals(spec: GameSpec, misses: Array) -> Sequence:
+    """The winner has the first column of `misses`, and every rival has the second."""
+    return games_from_misses(spec, misses[:, np.minimum(np.arange(spec.columns), 1)])
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ class Stress:
         start, ending = (spec.misses_for(np.array(x)) for x in (self.start, self.ending))
         misses = np.where(t < self._start(spec.fall), start, ending)
         misses = np.where(t % (spell + self.pause) < spell, misses, 0)
-        return games_from_misses(spec, misses[:, np.minimum(np.arange(spec.columns), 1)])
+        return _winner_and_rivals(spec, misses)
 
     def suspected(self, spec: GameSpec, fall: Any, T: Any) -> tuple[Any, Any]:
         """The total loss after T trials of code that has not survived it, and the winner's.
@@ -116,7 +122,7 @@ class Paced:
         lengths, losses = zip(*self.phases, strict=True)
         phase = np.searchsorted(np.cumsum(lengths), np.arange(spec.T) * self.nats / spec.T, "right")
         misses = spec.misses_for(np.array(losses))[phase]
-        return games_from_misses(spec, misses[:, np.minimum(np.arange(spec.columns), 1)])
+        return _winner_and_rivals(spec, misses)
 
 
 _TIE = (0, 0)

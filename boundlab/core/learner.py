@@ -25,6 +25,11 @@ Point = Mapping[str, int | Fraction]
 FaultKind = Literal["crash", "hang", "nan", "simplex", "range", "look-ahead", "mismatch", "draws"]
 
 
+def never_exact(tolerance: float) -> float:
+    """The tolerance, but at least what two sound computations in float64 may differ by."""
+    return max(tolerance, 1e-12)
+
+
 class Fault(Exception):
     """A failure of a learner that needs no bound to judge.
 

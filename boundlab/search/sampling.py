@@ -12,7 +12,7 @@ import numpy as np
 from flint import ctx
 
 from boundlab.core.comparator import Candidates
-from boundlab.core.learner import Point
+from boundlab.core.learner import Point, never_exact
 from boundlab.core.sequence import Sequence, steps_a_trial
 from boundlab.core.trace import Trace
 from boundlab.judge.betting import FALSE_ALARM_RATE, Stakes
@@ -116,7 +116,7 @@ class FreshRuns:
         losses = game.scored_by(setting.function).losses
         least = np.minimum(np.nanmin(losses, axis=1), np.inf if setting.bandit else 0)
         sizes = np.maximum(np.nanmax(abs(losses), axis=1), 1)
-        room = 2 * max(self.problem.learner.tolerance, 1e-12) * sizes
+        room = 2 * never_exact(self.problem.learner.tolerance) * sizes
         return np.asarray((least - room)[:, None, None])
 
     def ratios(self, runs: Trace, bound: float) -> Array:

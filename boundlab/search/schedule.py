@@ -173,24 +173,21 @@ class Schedule:
         """Each must be played before the next is asked for, so that its steps are accounted for."""
         failed = 0
         while self._steps_left > 0 and failed < _MOST_FAILED_TRIES:
-            before, lane = self._played, None
-            if self._cases and self._case_steps < _CASES_SHARE * before + _HEAD_START:
+            before, lane = self._played - self._aside, None
+            if self._cases and self._case_steps < _CASES_SHARE * self._played + _HEAD_START:
                 batch = self._fixed_case(self._cases.popleft())
             else:
                 lane = min(self._lanes, key=lambda lane: lane.spent / lane.share)
                 batch = self._from(lane)
                 failed = 0 if batch else failed + 1
             if batch:
-                before -= self._aside
                 yield batch
-                before += self._aside
                 self._cells += batch.games.advice.size * self.runner.samples
+            steps = self._played - self._aside - before
             if lane:
-                lane.spent += max(
-                    self._played - before, self._batch_steps() / 4, lane.lengths[0] / 8
-                )
+                lane.spent += max(steps, self._batch_steps() / 4, lane.lengths[0] / 8)
             else:
-                self._case_steps += self._played - before
+                self._case_steps += steps
 
     @contextmanager
     def aside(self) -> Iterator[None]:

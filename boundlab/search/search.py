@@ -32,8 +32,7 @@ _NEAR_WORK = 3_000
 # Balls are slow, so a game with more advice than this that plainly fails is shrunk first.
 _LARGE_GAME, _PLAIN_MARGIN = 2_000, -1e-6
 # When trends are followed and what they may take, as shares of the budget. A built-in learner's
-# long
-# games may also take this many pieces of advice for each step of it.
+# long games may also take this many pieces of advice for each step of it.
 _BEFORE_THE_TREND, _TREND_SHARE, _LEAPS = 0.15, 0.3, 60
 # The search ends with this many faults, or once known ones have ended this many batches in a row.
 _MOST_FAULTS, _MOST_MASKED = 5, 100

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from boundlab.advice import option
-from boundlab.core.learner import Fault, Learner, Point
+from boundlab.core.learner import Fault, Learner, Point, never_exact
 from boundlab.core.sequence import Sequence
 from boundlab.core.trace import Trace
 from boundlab.errors import BoundlabError
@@ -57,7 +57,7 @@ class Comparison:
         """
         problem, trace, setting = self.problem, self.trace, self.problem.setting
         theirs = self._played(trace.game)
-        tolerance, expected = max(problem.learner.tolerance, 1e-12), theirs.predictions
+        tolerance, expected = never_exact(problem.learner.tolerance), theirs.predictions
         voters = self._weights(theirs) if setting.prediction == "vote" else None
         if voters is not None:
             expected = (voters * np.nan_to_num(trace.game.advice)).sum(axis=-1).clip(0, 1)
@@ -97,7 +97,7 @@ class Comparison:
                 "random."
             )
         moved = np.zeros(theirs.predictions.shape, dtype=bool)
-        size = max(problem.learner.tolerance, 1e-12) * _SHAKE * np.maximum(abs(game.advice), 1)
+        size = never_exact(problem.learner.tolerance) * _SHAKE * np.maximum(abs(game.advice), 1)
         # Code that was written for advice of 0 and 1 may do anything with other numbers.
         for _ in range(_SHAKES * (self.reference.trusted or not problem.setting.binary_advice)):
             advice = problem.placement.legal(game.advice + size * rng.uniform(-1, 1, size.shape))

@@ -5,6 +5,7 @@ from numbers import Real
 
 import numpy as np
 
+from boundlab.core.learner import never_exact
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.core.trace import Trace
@@ -70,7 +71,7 @@ def allowances_for_a_sum(n: int) -> int:
 
 def growing_tolerance(T: int, tolerance: float) -> Array:
     """How far two ways of rounding the same sums may part on each trial."""
-    return max(tolerance, 1e-12) * np.arange(1.0, T + 1)
+    return never_exact(tolerance) * np.arange(1.0, T + 1)
 
 
 def allowances(setting: Setting, game: Sequence, tolerance: float, *, drawn: bool = False) -> Array:
@@ -89,7 +90,7 @@ def forgiven_losses(
     exact, function = balls if in_balls else np.asarray, setting.function
     if trace.drawn:
         moved = trace.losses + side * allowances(
-            setting, trace.game, max(tolerance, 1e-12), drawn=True
+            setting, trace.game, never_exact(tolerance), drawn=True
         )
         return exact(moved if setting.signed else np.maximum(moved, 0))
     made, outcomes = trace.predictions, trace.game.outcomes

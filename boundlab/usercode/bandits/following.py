@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from boundlab.core.learner import Learner, Point
+from boundlab.core.learner import Learner, Point, never_exact
 from boundlab.core.sequence import Sequence
 from boundlab.numerics.arrays import Array, total
 from boundlab.problem.problem import Problem
@@ -41,7 +41,7 @@ class Following:
 
     @property
     def _tolerance(self) -> float:
-        return max(self.problem.learner.tolerance, 1e-12)
+        return never_exact(self.problem.learner.tolerance)
 
     @cached_property
     def _history(self) -> Sequence:
