@@ -11,6 +11,12 @@ settings.load_profile("seeded")
 os.environ.pop("GITHUB_STEP_SUMMARY", None)  # the real one is not for tests to write to
 
 
+def pytest_runtest_setup(item):
+    wanted = os.environ.get("CI") == "true" or item.config.option.markexpr
+    if item.get_closest_marker("slow") and not wanted:
+        pytest.skip("it is slow: run it with -m slow")
+
+
 @pytest.fixture
 def cli(capsys, tmp_path, monkeypatch):
     """Runs the command in an empty folder, and gives (exit code, stdout, stderr)."""
