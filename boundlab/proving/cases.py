@@ -7,6 +7,7 @@ from functools import cache
 from flint import ctx, fmpq
 
 from boundlab.proving import kernel
+from boundlab.proving.lemmas import IDENTITIES
 from boundlab.proving.smt import ANY_SIGN, SIGNS_OF, Clause, Literal, Signs, Solver
 from boundlab.proving.terms import ONE, Term, TooHardError
 
@@ -38,9 +39,9 @@ class EmptyCaseError(Exception):
 def in_every_case(solver: Solver, argue: Callable[["Case"], bool]) -> bool:
     """Whether `argue` succeeds on cases that together cover every point.
 
-    It is always False if Coq has not checked the solver's lemmas.
+    It is always False if Coq has not checked the identities that terms are rewritten by.
     """
-    if not kernel.lemmas_checked():
+    if not all(map(kernel.lemma_checked, IDENTITIES)):
         return False
     pending = [Branch()]
     with ctx.workprec(PRECISION):

@@ -59,17 +59,29 @@ def implied(claim: Claim, learner: str, setting: Setting) -> Implication:
     if problem is None:
         return Implication()
     same = next((premise for premise in problem.premises if _is_the_claim(premise, problem)), None)
-    if same is None and (hints := _hints(problem, claim)):
-        return Implication(hints=hints)
-    if not _search(problem, problem.premises).exists():
-        return Implication()
     if same is not None:
-        return Implication(Proof(same.theorem.name, solver=False))
+        inhabited = _search(problem, problem.premises).exists()
+        return Implication(Proof(same.theorem.name, solver=False) if inhabited else None)
+    # Most claims follow from the theorem that they resemble. The others only add symbols and facts.
+    nearest = [premise.theorem for premise in _ranked(problem)[:1]]
+    small = goal_of(claim, learner, setting, nearest) if len(problem.premises) > 1 else None
+    promising = small and not _search(small, small.premises, failing=True).exists()
+    if small and promising and (proof := _deduced(small)):
+        return Implication(proof)
+    if hints := _hints(problem, claim):
+        return Implication(hints=hints)
+    return Implication(_deduced(problem))
+
+
+def _deduced(problem: Goal) -> Proof | None:
+    """The solver's proof. A claim with no point in its domain gets none."""
+    if not _search(problem, problem.premises).exists():
+        return None
     solver = Solver()
     for premises in _selections(problem):
         if (names := theorems_needed(problem, premises, solver)) is not None:
-            return Implication(Proof(" and ".join(names) or None, solver=True))
-    return Implication()
+            return Proof(" and ".join(names) or None, solver=True)
+    return None
 
 
 def least_constant(
@@ -190,16 +202,24 @@ def _selections(problem: Goal) -> Iterator[Sequence[Premise]]:
     """
     if problem.premises and not _search(problem, (), failing=True).exists(rounds=4):
         yield ()
-    ours = _applications(problem.goal)
-    ranked = sorted(problem.premises, key=lambda premise: len(_applications(premise.bound) ^ ours))
+    ranked = _ranked(problem)
     for premise in ranked if len(ranked) > 1 else ():
         if not _search(problem, [premise], failing=True).exists(rounds=4):
             yield [premise]
     yield ranked
 
 
-def _applications(formula: Formula) -> set[Node]:
-    """Its functions and its sums. Two bounds that have the same ones are alike."""
-    sums = played(formula.symbols) - SYMBOLS.keys()
-    calls = (x for x in walk(formula.tree) if isinstance(x, Call) and x.head in FUNCTIONS)
-    return {*calls, *map(Name, sums)}
+def _ranked(problem: Goal) -> list[Premise]:
+    """The theorems, the most like the claim first: by their sums, and then by their functions."""
+    sums, calls = _sums(problem.goal), _calls(problem.goal)
+    return sorted(
+        problem.premises, key=lambda x: (len(_sums(x.bound) ^ sums), len(_calls(x.bound) ^ calls))
+    )
+
+
+def _sums(formula: Formula) -> frozenset[str]:
+    return played(formula.symbols) - SYMBOLS.keys()
+
+
+def _calls(formula: Formula) -> set[Node]:
+    return {x for x in walk(formula.tree) if isinstance(x, Call) and x.head in FUNCTIONS}

@@ -12,7 +12,7 @@ from pathlib import Path
 from boundlab.bounds.theorem import Theorem
 from boundlab.core.setting import Setting
 from boundlab.proving.coq.statements import lemma_statement, whole_statement
-from boundlab.proving.lemmas import LEMMAS
+from boundlab.proving.lemmas import Lemma
 
 RECORD = Path(__file__).with_name("checked.json")
 
@@ -40,9 +40,9 @@ def checked(theorem: Theorem, setting: Setting) -> bool:
 
 
 @cache
-def lemmas_checked() -> bool:
-    """Whether Coq has checked every fact that the solver knows about a function."""
-    return all(digest(lemma_statement(lemma)) in _digests() for lemma in LEMMAS)
+def lemma_checked(lemma: Lemma) -> bool:
+    """Whether Coq has checked this fact about a function, as it is now written."""
+    return digest(lemma_statement(lemma)) in _digests()
 
 
 @cache

@@ -77,7 +77,7 @@ class PointSearch:
             self._wanted.append((valid.substitute({"x": value}),))
         self._names = sorted(symbols_in(self.formulas.values()))
         self._whole = np.array([name in whole for name in self._names], dtype=bool)
-        self._stocks = [self._stock_values(name, name in whole) for name in self._names]
+        self._stocks = [self._stock(name, name in whole) for name in self._names]
 
     def points(self, *, rounds: int = _ROUNDS) -> Iterator[Point]:
         """Certified points, with numbers as short as can be found, for the symbols left free."""
@@ -109,18 +109,9 @@ class PointSearch:
                 return either, name, rest / slope
         return None
 
-    def _stock_values(self, name: str, whole: bool) -> _Rows:
-        """Values to try for one symbol, simplest first: common ones, and those in its relations."""
-        relations = [x for either in self._wanted for x in either if x.symbols == {name}]
-        parts = [part for x in relations for part in walk(x.tree) if isinstance(part, Number)]
-        met = [float(part.value) for part in parts if part.value < 1e300]
-        met += [x + 1 for x in met] + [(x + y) / 2 for x, y in pairwise(met)]
-        sizes = {*_WHOLE, *met[:60], *(() if whole else (*_PARTS, *_EDGES))}
-        in_domain = all(end in relations for end in domain_of(name))
-        limits = span(Name(name)) if in_domain else Span()
-        values = {sign * x + 0.0 for x in sizes for sign in (1, -1) if not whole or x % 1 == 0}
-        allowed = (x for x in values if limits.low <= x <= limits.high)
-        return np.array(sorted(allowed, key=lambda x: (_complexity(x), x)))
+    def _stock(self, name: str, whole: bool) -> _Rows:
+        relations = (x for either in self._wanted for x in either if x.symbols == {name})
+        return _stock_values(name, whole, tuple(relations))
 
     def _violation(self, rows: _Rows) -> _Rows:
         """For each point, 0 if the relations hold in floats, and otherwise how far off they are."""
@@ -199,6 +190,20 @@ class PointSearch:
             numbers = {name: Formula.of(value) for name, value in point.items()}
             return self._is_true(relation.substitute(numbers))
         return bool(decided)
+
+
+@lru_cache(maxsize=1024)
+def _stock_values(name: str, whole: bool, relations: tuple[Formula, ...]) -> _Rows:
+    """Values to try for one symbol, simplest first: common ones, and those in its relations."""
+    parts = [part for x in relations for part in walk(x.tree) if isinstance(part, Number)]
+    met = [float(part.value) for part in parts if part.value < 1e300]
+    met += [x + 1 for x in met] + [(x + y) / 2 for x, y in pairwise(met)]
+    sizes = {*_WHOLE, *met[:60], *(() if whole else (*_PARTS, *_EDGES))}
+    in_domain = all(end in relations for end in domain_of(name))
+    limits = span(Name(name)) if in_domain else Span()
+    values = {sign * x + 0.0 for x in sizes for sign in (1, -1) if not whole or x % 1 == 0}
+    allowed = (x for x in values if limits.low <= x <= limits.high)
+    return np.array(sorted(allowed, key=lambda x: (_complexity(x), x)))
 
 
 def _violation(relation: Formula, values: Mapping[str, _Rows]) -> Any:

@@ -13,6 +13,7 @@ from boundlab.formulas.functions import FUNCTIONS
 from boundlab.formulas.tree import LOGARITHMS, PI, REGRET, Call, E, Name, Node, Number
 from boundlab.proving.cases import Case, SplitError
 from boundlab.proving.facts import parsed
+from boundlab.proving.kernel import lemma_checked
 from boundlab.proving.lemmas import DEFINITIONS, SIGNS, Lemma
 from boundlab.proving.smt import SIGNS_OF, Clause, Literal
 from boundlab.proving.terms import ONE, ZERO, Term, TooHardError
@@ -65,7 +66,7 @@ class Reader:
     def instances(self, lemmas: Iterable[Lemma], *args: Term) -> list[Clause]:
         """The lemmas at these arguments, leaving out any that says nothing or needs a split."""
         symbols, clauses = dict(zip("xyzw", args, strict=False)), []
-        for lemma in lemmas:
+        for lemma in filter(lemma_checked, lemmas):
             self.case.solver.charge(_STEPS_PER_INSTANCE)
             try:
                 unmet = [self.case.simplified(~self._part(h, symbols)) for h in lemma.hypotheses]
@@ -187,10 +188,10 @@ class Reader:
 
     def _rewritten(self, head: str, args: tuple[Term, ...]) -> Term:
         symbols = dict(zip("xy", args, strict=False))
-        for lemma in DEFINITIONS:
-            if lemma.about == (head,) and all(
-                self.case.holds(self._part(hypothesis, symbols)) for hypothesis in lemma.hypotheses
-            ):
+        for lemma in (x for x in DEFINITIONS if x.about == (head,)):
+            if not lemma_checked(lemma):
+                raise TooHardError
+            if all(self.case.holds(self._part(x, symbols)) for x in lemma.hypotheses):
                 value = self._read(parsed(lemma.conclusion).sides[1].tree, symbols)
                 assert isinstance(value, Term)
                 return value

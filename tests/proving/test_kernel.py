@@ -12,12 +12,15 @@ from boundlab.bounds.catalogue import CATALOGUE, ERRATA, THEOREMS
 from boundlab.core.losses import LOSSES
 from boundlab.core.mixability import MIXABLE_ETA
 from boundlab.core.setting import Setting
-from boundlab.proving import kernel
+from boundlab.proving import cases, instances, kernel, reading
+from boundlab.proving.bounding import shows
+from boundlab.proving.cases import in_every_case
 from boundlab.proving.coq import library
 from boundlab.proving.coq.build import record, with_proofs
 from boundlab.proving.coq.statements import statements
+from boundlab.proving.facts import parsed
 from boundlab.proving.kernel import checked, has_proof
-from boundlab.proving.lemmas import LEMMAS
+from boundlab.proving.smt import Solver
 from tests.needs import ROOT
 
 WRITTEN = with_proofs(ROOT / "proofs")
@@ -33,10 +36,10 @@ def edit(monkeypatch):
             monkeypatch.setitem(table, edited.name, edited)
         return edited
 
-    for remembered in (has_proof, kernel.lemmas_checked, kernel.schema_checked):
+    for remembered in (has_proof, kernel.lemma_checked, kernel.schema_checked):
         remembered.cache_clear()
     yield put
-    for remembered in (has_proof, kernel.lemmas_checked, kernel.schema_checked):
+    for remembered in (has_proof, kernel.lemma_checked, kernel.schema_checked):
         remembered.cache_clear()
 
 
@@ -131,9 +134,34 @@ def test_an_edited_rate_of_mixability_loses_the_trackers_proofs(edit, monkeypatc
     assert not has_proof(THEOREMS["static-expert"]) and has_proof(THEOREMS["hedge"])
 
 
-def test_an_edited_lemma_stops_the_solver(edit, monkeypatch):
-    monkeypatch.setattr(kernel, "LEMMAS", (replace(LEMMAS[0], conclusion="x = 0"), *LEMMAS[1:]))
-    assert boundlab.prove("1 + x <= exp(x)").verdict == "inconclusive"
+@pytest.mark.parametrize(
+    ("module", "table", "name", "conclusion", "false"),
+    [
+        (reading, "SIGNS", "exp_positive", "exp(x) > 1", "exp(x) > 1"),
+        (reading, "DEFINITIONS", "abs_above", "abs(x) = 0", "abs(x^2) <= 0"),
+        (instances, "BOUNDS", "exp_above_tangent", "exp(x) >= 2 + x", "2 + x <= exp(x)"),
+    ],
+)
+def test_the_solver_uses_no_edited_lemma(module, table, name, conclusion, false, monkeypatch):
+    def solved():
+        def argue(case):
+            reader = reading.Reader(case, ())
+            return shows(reader, reader.literal(parsed(false)))
+
+        return in_every_case(Solver(), argue)
+
+    lemmas = getattr(module, table)
+    edited = [replace(x, conclusion=conclusion) if x.name == name else x for x in lemmas]
+    monkeypatch.setattr(module, table, edited)
+    assert not solved()
+    monkeypatch.setattr(reading, "lemma_checked", lambda lemma: True)
+    assert solved()
+
+
+def test_an_edited_identity_stops_the_solver(monkeypatch):
+    assert in_every_case(Solver(), lambda case: True)
+    monkeypatch.setattr(cases, "IDENTITIES", [replace(cases.IDENTITIES[0], conclusion="x = 0")])
+    assert not in_every_case(Solver(), lambda case: True)
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,7 @@ def test_an_expression_is_refused():
 
 
 def test_nothing_is_proved_from_lemmas_that_coq_has_not_checked(monkeypatch):
-    monkeypatch.setattr(prover, "lemmas_checked", lambda: False)
+    monkeypatch.setattr(prover, "lemma_checked", lambda lemma: False)
     assert isinstance(attempt("exp(x) >= 1 + x"), Unproved)
 
 

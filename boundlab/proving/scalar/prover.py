@@ -10,7 +10,8 @@ from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
 from boundlab.formulas.functions import FUNCTIONS
 from boundlab.formulas.tree import INEQUALITIES, PI, ZERO, Call, Name, Node, Number, call, walk
-from boundlab.proving.kernel import lemmas_checked
+from boundlab.proving.kernel import lemma_checked
+from boundlab.proving.lemmas import LEMMAS
 from boundlab.proving.scalar.context import Session
 from boundlab.proving.scalar.expressions import ONE, Expr, Fact, read, variable
 from boundlab.proving.scalar.ratios import StuckError
@@ -154,7 +155,7 @@ def prove_scalar(
             proofs = [proof for goal in goals if (proof := search.prove(goal))]
         except (TooHardError, StuckError, RecursionError):
             proofs = []
-        if len(proofs) < len(goals) or not lemmas_checked():
+        if len(proofs) < len(goals) or not all(map(lemma_checked, LEMMAS)):
             left = (sampling and _failure(part, relation)) or Unproved(part)
             return replace(left, steps=steps - session.arithmetic.steps_left)
         done.append(Proved(part, tuple(proofs)))
