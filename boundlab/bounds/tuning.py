@@ -13,7 +13,7 @@ from boundlab.formulas.symbols import SYMBOLS, of_kind
 
 _SMALL = np.geomspace(1e-15, 0.5, 120)
 # Where to look first: densely near 0 and 1, and over many orders of magnitude above.
-_LADDER = np.unique(np.concatenate([[0, 1], _SMALL, 1 - _SMALL, 1 / _SMALL]))
+_LADDER = np.array(sorted({0, 1, *_SMALL, *(1 - _SMALL), *(1 / _SMALL)}))
 _SWEEPS, _ZOOMS, _POINTS = 3, 8, 41
 
 

@@ -33,7 +33,6 @@ from boundlab.search.schedule import Batch
 from boundlab.search.search import Progress, Search
 from boundlab.search.stats import SearchStats
 from boundlab.usercode.command import Command
-from boundlab.usercode.guard import guarded, with_timed_scheme
 from boundlab.usercode.identity import folder_name
 
 # A larger budget is cut into searches of about this size, so that workers can share it
@@ -49,6 +48,13 @@ def _with_timed_calls(entry: Adversary) -> Adversary:
         return timed(entry.propose, f"The adversary {entry.name}", spec.T)(spec, rng)
 
     return replace(entry, propose=propose)
+
+
+def with_timed_scheme(problem: Problem) -> Problem:
+    if problem.scheme is None:
+        return problem
+    coefficient = timed(problem.scheme.coefficient, "scheme(t, q)")
+    return replace(problem, scheme=replace(problem.scheme, coefficient=coefficient))
 
 
 @dataclass
@@ -150,6 +156,8 @@ class Check:
     def _run(self, search: Search, progress: Progress | None = None) -> SearchStats:
         if not self.request.runs_users_code:
             return search.run(progress)
+        from boundlab.usercode.guard import guarded
+
         return guarded(search.run, self.problem, self.request.seed, progress=progress)
 
     def conclude(self, stats: SearchStats, tried: Attempt) -> Result:

@@ -14,7 +14,7 @@ from boundlab.checking.options import CheckOptions
 from boundlab.checking.outcomes import error_result
 from boundlab.checking.request import Request, errors_at
 from boundlab.errors import BoundlabError, unknown
-from boundlab.isolation.watcher import DEFAULT_TIMEOUT
+from boundlab.isolation.timeouts import DEFAULT_TIMEOUT
 from boundlab.problem.question import assignments
 from boundlab.results.result import Result
 from boundlab.results.store import DEFAULT_STORE

@@ -17,7 +17,7 @@ from boundlab.checking.proofs import Attempt
 from boundlab.checking.request import Request
 from boundlab.errors import BoundlabError, InternalError
 from boundlab.isolation import shipping
-from boundlab.isolation.watcher import one_at_a_time
+from boundlab.isolation.timeouts import one_at_a_time
 from boundlab.results.result import Result
 from boundlab.search.stats import SearchStats
 

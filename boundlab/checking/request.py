@@ -14,7 +14,7 @@ from boundlab.checking.options import CheckOptions
 from boundlab.core.learner import Learner
 from boundlab.errors import BoundlabError
 from boundlab.isolation.loading import load
-from boundlab.isolation.watcher import MAX_TIMEOUT, one_at_a_time
+from boundlab.isolation.timeouts import MAX_TIMEOUT, one_at_a_time
 from boundlab.learners import is_model, model_named
 from boundlab.learners.rules.files import names_rules, rules_in
 from boundlab.problem.build import build_problems

@@ -17,7 +17,7 @@ from boundlab.core.sequence import Sequence, checked_sequence
 from boundlab.core.trace import Trace
 from boundlab.errors import BoundlabError
 from boundlab.formulas.parameters import resolved
-from boundlab.isolation.watcher import one_at_a_time
+from boundlab.isolation.timeouts import one_at_a_time
 from boundlab.learners import is_model
 from boundlab.learners.builtin import BuiltIn
 from boundlab.problem.build import build_for_run

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from boundlab._repr import shown_by
+from boundlab.checking.check import with_timed_scheme
 from boundlab.checking.open_claim import DIGITS, LARGEST, OpenClaim
 from boundlab.checking.outcomes import with_request
 from boundlab.checking.proofs import attempt, least_proved
@@ -25,7 +26,7 @@ from boundlab.search.runner import Runner
 from boundlab.search.schedule import Batch
 from boundlab.search.search import Search
 from boundlab.search.stats import SearchStats
-from boundlab.usercode.guard import guarded, with_timed_scheme
+from boundlab.usercode.guard import guarded
 
 Outcome = Literal["bracketed", "open", "growing", "refuted", "inconclusive"]
 

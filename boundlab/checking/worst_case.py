@@ -19,7 +19,7 @@ from boundlab.core.learner import Point
 from boundlab.core.sequence import Sequence
 from boundlab.errors import BoundlabError, InternalError
 from boundlab.formulas import Formula, canonical_name
-from boundlab.isolation.watcher import one_at_a_time
+from boundlab.isolation.timeouts import one_at_a_time
 from boundlab.judge.finding import Finding
 from boundlab.learners import built_in
 from boundlab.problem.definedness import require_parameters

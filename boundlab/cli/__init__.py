@@ -43,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if arguments is None and loading and loading.LOADED:
         # A user's module may have left threads, children or exit handlers. Exiting at once keeps
         # them from delaying the exit or changing its code.
-        from boundlab.isolation.processes import exit_now
+        from boundlab.isolation.watcher import exit_now
 
         exit_now(code)
     if arguments is None:

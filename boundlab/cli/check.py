@@ -114,7 +114,7 @@ def _named(typed: dict[str, Any]) -> "Request":
 
 
 def _learner(named: str | None, command: str | None, timeout: float | None) -> Any:
-    from boundlab.isolation.watcher import DEFAULT_TIMEOUT
+    from boundlab.isolation.timeouts import DEFAULT_TIMEOUT
     from boundlab.usercode.command import Command
 
     if command is None:

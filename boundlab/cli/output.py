@@ -14,7 +14,7 @@ from boundlab.cli import INTERRUPTED
 from boundlab.errors import BoundlabError
 from boundlab.files import write_atomically
 from boundlab.isolation.processes import flush_output
-from boundlab.reporting import ci, terminal
+from boundlab.reporting import terminal
 from boundlab.reporting.documents.document import Document
 from boundlab.results.result import Result, exit_code, exit_code_of
 from boundlab.results.serial import dumps
@@ -40,10 +40,14 @@ def deliver(
 
     def write_junit() -> None:
         if junit_xml:
+            from boundlab.reporting import ci
+
             write_atomically(junit_xml, ci.junit_xml(results))
 
     def write_summary() -> None:
         if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+            from boundlab.reporting import ci
+
             _add_to(Path(summary), ci.step_summary(results))
 
     def write_report() -> None:

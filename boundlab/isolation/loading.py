@@ -11,8 +11,8 @@ from types import ModuleType
 from typing import Any
 
 from boundlab.errors import BoundlabError, unknown
-from boundlab.isolation import watcher as isolation
 from boundlab.isolation.heartbeat import timed
+from boundlab.isolation.timeouts import TIMEOUT, is_watched
 
 # The modules that were read from files, which no import statement would find.
 FILES: dict[str, Path] = {}
@@ -27,7 +27,7 @@ def load(reference: str, root: Path | None = None) -> Any:
     if place.endswith(".py") and not (root / place).is_file():
         raise BoundlabError(f"There is no file {place}. A learner is written as file.py:name.")
     name_of_module = _module_name(root / place) if place.endswith(".py") else place
-    if name_of_module not in sys.modules and isolation.wanted():
+    if name_of_module not in sys.modules and is_watched():
         _try_in_child(place, root)
     streams = sys.stdout, sys.stderr
     try:
@@ -44,9 +44,11 @@ def load(reference: str, root: Path | None = None) -> Any:
 
 def _try_in_child(place: str, root: Path) -> None:
     """Import it in a child first, in case that hangs or ends the process."""
-    watcher = isolation.Watcher(isolation.TIMEOUT.get(), quiet=True)
+    from boundlab.isolation.watcher import Watcher, can_fork
+
+    watcher = Watcher(TIMEOUT.get(), quiet=True)
     work = partial(_import_and_forget, place, root)
-    ending = watcher.in_fork(work) if isolation.can_fork() else None
+    ending = watcher.in_fork(work) if can_fork() else None
     if ending is None or (ending.doubtful and ending.failed and not ending.interrupted):
         ending = watcher.in_fresh_process(work)
     ending.result()

@@ -7,9 +7,6 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
-
-import psutil
 
 TICK = 0.05  # seconds between two looks at a child
 _TETHER = 'read cut; kill -s KILL -- "-$1"; [ "$cut" ] || [ -z "$2" ] || rm -r -- "$2"'
@@ -49,23 +46,6 @@ class Tether:
     def cut(self) -> None:
         if self._shell:
             self._shell.communicate(b"cut\n")
-
-
-def kill_descendants(process: psutil.Process) -> None:
-    """This reaches those that have left the process group, while their parent lives."""
-    with suppress(psutil.Error):
-        for descendant in process.children(recursive=True):
-            with suppress(psutil.Error):
-                descendant.kill()
-
-
-def exit_now(status: int) -> NoReturn:
-    """End this process and its children, without waiting for threads or running exit handlers."""
-    try:
-        flush_output()
-        kill_descendants(psutil.Process())
-    finally:
-        os._exit(status)
 
 
 def flush_output() -> None:

@@ -8,7 +8,6 @@ import codecs
 import ctypes
 import faulthandler
 import gc
-import math
 import os
 import pickle
 import random
@@ -21,7 +20,6 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,50 +29,16 @@ import psutil
 
 from boundlab.errors import BoundlabError, InternalError
 from boundlab.isolation.heartbeat import HEARTBEAT, Heartbeat, Stall
-from boundlab.isolation.processes import (
-    TICK,
-    Stopwatch,
-    Tether,
-    exit_now,
-    flush_output,
-    kill_descendants,
-)
-
-DEFAULT_TIMEOUT, MAX_TIMEOUT = 10.0, 86_400
-TIMEOUT = ContextVar("timeout", default=DEFAULT_TIMEOUT)
+from boundlab.isolation.processes import TICK, Stopwatch, Tether, flush_output
 
 _GRACE = 2.0  # seconds in which work may hand in its results after Ctrl-C
 _DEADLOCK = 30.0  # seconds for which boundlab's own code may use no processor time
 _STREAMS = ("stdout", "stderr")
 _SUSPENDED = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
-_TURN = threading.RLock()
-
-
-@contextmanager
-def one_at_a_time(timeout: float | None = None) -> Iterator[None]:
-    """Let one thread run at a time, since the seeds, Arb's precision and the solver are global.
-
-    Within the block, a call into a user's code may take `timeout` seconds.
-    """
-    with _TURN:
-        token = TIMEOUT.set(timeout or DEFAULT_TIMEOUT)
-        try:
-            yield
-        finally:
-            TIMEOUT.reset(token)
 
 
 def can_fork() -> bool:
     return hasattr(os, "fork")
-
-
-def wanted() -> bool:
-    """Whether to watch a user's code: not if it has no time-out, or a debugger is attached."""
-    tracer = sys.gettrace()
-    home = getattr(tracer, "__module__", None) or ""
-    monitoring = getattr(sys, "monitoring", None)
-    debugged = home == "bdb" or "pydev" in home or (monitoring and monitoring.get_tool(0))
-    return TIMEOUT.get() < math.inf and not debugged
 
 
 @dataclass
@@ -185,7 +149,7 @@ class Watcher:
         with ExitStack() as stack:
             stack.callback(_end, child)
             stack.callback(Tether(child.pid, folder).cut)
-            stack.callback(kill_descendants, child)
+            stack.callback(_kill_descendants, child)
             relay = stack.enter_context(_relay(folder))
 
             def is_done(seconds: float) -> bool:
@@ -245,6 +209,23 @@ def _interrupt(thread: threading.Thread) -> None:
     with suppress(InterruptedError):
         send(ctypes.c_ulong(threading.get_ident()), ctypes.py_object(InterruptedError))
         time.sleep(0)
+
+
+def _kill_descendants(process: psutil.Process) -> None:
+    """This reaches those that have left the process group, while their parent lives."""
+    with suppress(psutil.Error):
+        for descendant in process.children(recursive=True):
+            with suppress(psutil.Error):
+                descendant.kill()
+
+
+def exit_now(status: int) -> NoReturn:
+    """End this process and its children, without waiting for threads or running exit handlers."""
+    try:
+        flush_output()
+        _kill_descendants(psutil.Process())
+    finally:
+        os._exit(status)
 
 
 def _end(child: psutil.Process) -> None:

@@ -16,7 +16,7 @@ from boundlab.problem.problem import Problem
 from boundlab.problem.space import ParameterSpace
 from boundlab.search.sizes import SLOW_RATE
 
-_LENGTHS = np.unique(np.geomspace(1, 1e6, 240).round())
+_LENGTHS = np.array(sorted({*np.geomspace(1, 1e6, 240).round()}))
 # The share of the budget that the longest game takes.
 _MARATHON = 0.2
 # A bandit's bound is tight only at a low rate. The first rate is for games that are long at any.

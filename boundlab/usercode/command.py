@@ -14,7 +14,7 @@ import numpy as np
 
 from boundlab.errors import BoundlabError
 from boundlab.isolation.heartbeat import HEARTBEAT
-from boundlab.isolation.watcher import DEFAULT_TIMEOUT, MAX_TIMEOUT
+from boundlab.isolation.timeouts import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from boundlab.numerics.arrays import Array
 from boundlab.usercode.process import CommandError, Process
 

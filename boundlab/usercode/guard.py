@@ -14,7 +14,8 @@ from boundlab.core.sequence import Sequence
 from boundlab.errors import BoundlabError
 from boundlab.isolation import shipping
 from boundlab.isolation import watcher as isolation
-from boundlab.isolation.heartbeat import Stall, timed
+from boundlab.isolation.heartbeat import Stall
+from boundlab.isolation.timeouts import TIMEOUT, is_watched
 from boundlab.isolation.watcher import Ending, Watcher
 from boundlab.judge.finding import Finding
 from boundlab.problem.problem import Problem
@@ -45,7 +46,7 @@ def guarded(
     The work plays `problem`. It may be run more than once, and its side effects may be lost.
     """
     work = partial(with_spelling, ON_COMMAND_LINE.get(), partial(closing_programs, work))
-    if not isolation.wanted():
+    if not is_watched():
         return work()
     import_module("boundlab.strategies")  # once here, and not in every child
     try:
@@ -53,13 +54,6 @@ def guarded(
     except KeyboardInterrupt:
         return SearchStats(interrupted=True)
     return result
-
-
-def with_timed_scheme(problem: Problem) -> Problem:
-    if problem.scheme is None:
-        return problem
-    coefficient = timed(problem.scheme.coefficient, "scheme(t, q)")
-    return replace(problem, scheme=replace(problem.scheme, coefficient=coefficient))
 
 
 @dataclass
@@ -71,7 +65,7 @@ class _Guard:
 
     def run(self, work: Work) -> Any:
         """A failure counts once it has been seen where no fork can have caused it."""
-        watcher = Watcher(isolation.TIMEOUT.get(), progress=self.progress)
+        watcher = Watcher(TIMEOUT.get(), progress=self.progress)
         ending = _anywhere(watcher, work)
         if ending.interrupted:
             sound = isinstance(ending.value, SearchStats) and not (
@@ -111,7 +105,7 @@ class _Guard:
     def _witness(self, stall: Stall, doubtful: bool) -> Finding | None:
         """The smallest game on which the code fails again, alone and at the full time-out."""
         found = smaller = _finding(self.problem, stall)
-        timeout = isolation.TIMEOUT.get()
+        timeout = TIMEOUT.get()
         if self.shrinks and isolation.can_fork():
             hurried = Watcher(min(timeout, _HURRIED), quiet=True)
             space, rng = ParameterSpace(self.problem), np.random.default_rng([self.seed])
