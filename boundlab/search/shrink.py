@@ -126,7 +126,7 @@ class _Shrinker:
                 replace(game, advice=advice, outcomes=np.where(flipped, 0.0, game.outcomes))
             )
         for places in (0, 1, 2):
-            values = np.unique(np.append(self.best.game.advice, self.best.game.outcomes))
+            values, _ = np.unique_counts(np.append(self.best.game.advice, self.best.game.outcomes))
             for chosen in (values, *(values if len(values) <= 12 else ())):
                 game = self.best.game
                 advice, outcomes = (

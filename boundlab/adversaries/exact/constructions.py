@@ -48,7 +48,7 @@ def ladder_game(n: int, best: int, beta: float) -> Sequence:
             lighter -= weight
             # An expert errs if the wrong side cannot reach half without it, or if it is above its
             # target weight and does not take that side past half.
-            if rung < weight <= lacking or lacking > max(lighter, 0):
+            if rung < weight <= lacking or (lacking > lighter and lacking > 0):
                 lacking -= weight
                 levels[expert] += 1
                 row[expert] = 1
@@ -120,7 +120,8 @@ def _barest(weights: Array, enough: float) -> Array:
     lacking = enough - weights[order[0]] - _SUBSETS @ weights[left]
     sums = _SUBSETS @ weights[right]
     ranked = sums.argsort()
-    places = sums[ranked].searchsorted(lacking)
+    rising, places = lacking.argsort(), np.empty(len(sums), dtype=int)
+    places[rising] = sums[ranked].searchsorted(lacking[rising])  # far quicker in order
     over = np.append(sums[ranked], np.inf)[places] - lacking
     taken, i = np.zeros(len(weights), dtype=bool), over.argmin()
     if over[i] == np.inf:
