@@ -1,48 +1,78 @@
 """Every example in the manual is run, and every pasted output compared."""
 
 import doctest
+import os
 import re
 import runpy
 import shlex
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
-from tests.needs import ROOT
+from tests.needs import ROOT, program
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+FENCE = re.compile(r'^```([\w-]+)(?: title="(.+?)")?\n(.*?)^```', re.M | re.S)
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), flags=re.M | re.S)
+    return [text for kind, _, text in FENCE.findall(page.read_text()) if kind == language]
 
 
-def pages_with(language):
-    found = [page for page in PAGES if blocks(page, language)]
+def pages_with(language, words=""):
+    found = [page for page in PAGES if any(words in text for text in blocks(page, language))]
     return pytest.mark.parametrize("page", found, ids=lambda page: page.name)
 
 
 @pytest.fixture
-def beside_examples(cli):
-    shutil.copytree(ROOT / "examples", "examples")
+def beside_examples(page, cli):
+    if "examples/" in page.read_text():
+        shutil.copytree(ROOT / "examples", "examples")
     return cli
+
+
+def output_of(command, cli):
+    """What a command prints. boundlab runs in this process, which saves importing it each time."""
+    if command.startswith("boundlab "):
+        return "".join(cli(*shlex.split(command, comments=True)[1:])[1:])
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = os.environ | {"PATH": path}
+    done = subprocess.run(command, shell=True, env=environment, capture_output=True, text=True)
+    return done.stdout + done.stderr
+
+
+def follow(page, cli, *, coq):
+    """Read a page as a user would: save each block that has a title, and type each command.
+
+    It takes either the sessions that run Coq, or the others.
+    """
+    for language, title, text in FENCE.findall(page.read_text()):
+        if title:
+            Path(title).write_text(text)
+        if language == "console" and coq == ("coq_makefile" in text):
+            for example in re.split(r"^\$ ", text.replace("\\\n", " "), flags=re.M)[1:]:
+                command, _, shown = example.partition("\n")
+                printed = output_of(command, cli)
+                matches = doctest.OutputChecker().check_output(shown, printed, FLAGS)
+                assert matches, f"{command}\n{printed}"
 
 
 @pages_with("console")
 def test_commands_print_what_the_page_shows(page, beside_examples):
-    for block in blocks(page, "console"):
-        for example in re.split(r"^\$ ", block.replace("\\\n", " "), flags=re.M)[1:]:
-            command, _, shown = example.partition("\n")
-            program, *arguments = shlex.split(command, comments=True)
-            assert program == "boundlab", "show other programs in a sh block"
-            _, out, error = beside_examples(*arguments)
-            printed = out + error
-            assert doctest.OutputChecker().check_output(shown, printed, FLAGS), (
-                command + "\n" + printed
-            )
+    follow(page, beside_examples, coq=False)
+
+
+@pytest.mark.slow
+@pages_with("console", "coq_makefile")
+def test_coq_accepts_the_certificates_that_the_page_writes(page, beside_examples):
+    program("coq_makefile")
+    follow(page, beside_examples, coq=True)
 
 
 @pages_with("pycon")
@@ -64,6 +94,12 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
 
 
-def test_the_catalogue_page_is_current():
-    page = runpy.run_path(str(ROOT / "docs" / "make_catalogue.py"))["page"]()
-    assert (ROOT / "docs" / "catalogue.md").read_text() == page, "run docs/make_catalogue.py"
+def test_the_readme_links_to_every_page():
+    linked = re.findall(r"\]\(([\w/-]+\.md)", (ROOT / "README.md").read_text())
+    assert {ROOT / name for name in ["README.md", *linked]} == {*PAGES}
+
+
+@pytest.mark.parametrize("name", ["api", "catalogue"])
+def test_a_generated_page_is_current(name):
+    page = runpy.run_path(str(ROOT / "docs" / f"make_{name}.py"))["page"]()
+    assert (ROOT / "docs" / f"{name}.md").read_text() == page, f"run docs/make_{name}.py"

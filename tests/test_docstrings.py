@@ -3,6 +3,7 @@
 import doctest
 import inspect
 import re
+import runpy
 from dataclasses import fields
 from typing import Any, Unpack, get_args, get_origin
 
@@ -11,32 +12,10 @@ import pytest
 from matplotlib import pyplot
 
 import boundlab
-from boundlab import comparators, plots, strategies
-from boundlab.auditing.record import Audit, AuditRow, Expert, Moment, Reference, Segment
-from boundlab.bounds import bits
-from boundlab.checking.sharpen import Sharpened
-from boundlab.checking.worst_case import WorstCase
-from boundlab.datasets.slides import Design
-from boundlab.proving.inequalities import Derivation, Step
-from boundlab.results.result import FaultRecord, GameRecord
+from tests.needs import ROOT
 
-RECORDS = [Audit, AuditRow, Derivation, Design, Expert, FaultRecord, GameRecord, Moment, Sharpened]
-RECORDS += [Reference, Segment]
-RECORDS += [Step, WorstCase]
-
-
-def public_in(module):
-    if hasattr(module, "__all__"):
-        return [getattr(module, name) for name in module.__all__]
-    return [
-        function
-        for name, function in inspect.getmembers(module, inspect.isfunction)
-        if function.__module__ == module.__name__ and not name.startswith("_")
-    ]
-
-
-MODULES = boundlab, bits, comparators, plots, strategies
-PUBLIC = dict.fromkeys([*(item for module in MODULES for item in public_in(module)), *RECORDS])
+CONTENTS = runpy.run_path(str(ROOT / "docs" / "make_api.py"))["contents"]()
+PUBLIC = [item for items in CONTENTS.values() for item in items]
 each_public_name = pytest.mark.parametrize("item", PUBLIC, ids=lambda item: item.__name__)
 
 
