@@ -104,7 +104,8 @@ class GameRecord:
         prior: If it is not None, whole numbers in proportion to the experts' prior weights.
         extras: The values of a rule's other variables, each like `advice`. The experts' own
             constants have one row, and a shared value has one column.
-        handed: What a learner that shows weights was told: "losses", "gains" or "relatives".
+        handed: What a learner that shows weights was told: "losses", "gains", "relatives", or the
+            name of a rule's input.
         received: Those numbers, in the shape of `advice`.
         predictions: The learner's prediction on each trial.
         losses: The learner's loss on each trial.
@@ -126,8 +127,8 @@ class GameRecord:
         departure: The first "trial" on which a user's code parted from the built-in learner
             "reference", with what was "predicted" and "expected".
         evidence: How a witness was confirmed: the "bits" of precision, or the "runs" of a bet.
-            It may also name the "edge" of the domain that the game needs, and the line that made
-            a NaN, as "nan_from".
+            It may also name the "edge" of the domain that the game needs, the option to go
+            "without_edge", and the line that made a NaN, as "nan_from".
 
     Example:
         >>> game = boundlab.check("halving", "loss <= best").witness
