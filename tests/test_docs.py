@@ -32,7 +32,7 @@ def pages_with(language, words=""):
 
 @pytest.fixture
 def beside_examples(page, cli):
-    if "examples/" in page.read_text():
+    if re.search(r"\bexamples/", page.read_text()):
         shutil.copytree(ROOT / "examples", "examples")
     return cli
 
