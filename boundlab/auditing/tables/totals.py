@@ -11,7 +11,7 @@ from itertools import islice, pairwise, product
 import numpy as np
 
 from boundlab.advice import option
-from boundlab.auditing.tables.names import folded, names_an_index
+from boundlab.auditing.tables.names import folded, names_an_index, numbers_rows
 from boundlab.auditing.tables.raw_table import RawTable, is_missing, is_number, is_text
 from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Array
@@ -69,7 +69,11 @@ def require_no_subtotals(raw: RawTable, rows: Array, used: Collection[int]) -> N
     """
     numbers = _numbers_of(raw)
     keep = f"give {option('file_order', True)} to play every row as it stands"
-    if len(rows) > 3 and _summarises(raw, numbers, rows[-1], rows[-2::-1], _CHANCE_TO_ASK):
+    last, others = rows[-1], rows[-2::-1]
+    if len(rows) > 3 and (
+        _summarises(raw, numbers, last, others, _CHANCE_TO_ASK)
+        or _has_only_means(raw, numbers, last, others)
+    ):
         raise BoundlabError(
             f"{raw.source}, {raw.unit} {raw.places[rows[-1]]}: this row may hold the sums or means "
             f"of those above it. Remove it, or {keep}."
@@ -122,14 +126,38 @@ def _summaries(raw: RawTable, numbers: _Numbers, rows: Array, limit: float) -> A
 
 def _summarises(raw: RawTable, numbers: _Numbers, row: int, others: Array, limit: float) -> bool:
     """Whether a row holds the sums or means of the `others`, which are listed nearest first."""
+    columns, odd = _suspect_cells(raw, row, others)
+    return _chance(numbers, columns, row, others) < (_CHANCE_IF_SUSPECT if odd else limit)
+
+
+def _suspect_cells(raw: RawTable, row: int, others: Array) -> tuple[list[int], bool]:
+    """The columns of a row's numbers, and whether its label is odd. None if the label fits."""
     width = len(raw.columns)
     shown = sorted({*range(min(width, _COLUMNS)), *range(max(0, width - 3), width)})
     labels = {_label_fits(raw, [row, *others[:_NEARBY]], column) for column in shown}
     odd = False in labels
-    if True in labels and not odd:
+    return [i for i in shown if (odd or True not in labels) and is_number(raw.cell(row, i))], odd
+
+
+def _has_only_means(raw: RawTable, numbers: _Numbers, row: int, others: Array) -> bool:
+    """Whether every number of a row is its column's mean to one decimal or more, as in few rounds.
+
+    Two numbers are enough only if no nearby row is written with the same digits.
+    """
+    columns = []
+    for i in _suspect_cells(raw, row, others)[0]:
+        if numbers_rows((raw.header or raw.names)[i]) or (values := numbers(i)) is None:
+            continue
+        if len(rest := values[others][~np.isnan(values[others])]) and np.ptp(rest):
+            if not abs(values[row] - rest.mean()) <= 0.501 * min(0.1, _last_digit(values[row])):
+                return False
+            columns.append(values[np.append(row, others)])
+    if len(columns) < 2:
         return False
-    columns = [i for i in shown if is_number(raw.cell(row, i))]
-    return _chance(numbers, columns, row, others) < (_CHANCE_IF_SUSPECT if odd else limit)
+    cells = np.nan_to_num(np.column_stack(columns))
+    own, *nearby = ([*map(_last_digit, each)] for each in cells[: _NEARBY + 1])
+    rare = (cells[1:] == cells[0]).all(axis=1).sum() <= max(1, _CHANCE_IF_SUSPECT * len(others))
+    return bool(rare and (cells % 1).any() and (len(columns) > 2 or own not in nearby))
 
 
 def _chance(numbers: _Numbers, columns: Collection[int], row: int, others: Array) -> float:

@@ -120,3 +120,20 @@ def test_a_last_row_that_may_be_rounded_means_is_asked_about(saved):
         saved(table)
     assert len(saved(table, file_order=True).rows) == 6
     assert len(saved({**table, "date": [f"2024-01-0{day}" for day in range(1, 7)]}).rows) == 6
+
+
+@pytest.mark.parametrize("digits", [1, 2, 3])
+@pytest.mark.parametrize("binary", [False, True])
+@pytest.mark.parametrize("size", [8, 40, 400])
+def test_means_to_one_decimal_are_never_played(size, binary, digits):
+    rng = np.random.default_rng(size)
+    for _ in range(10):
+        p = rng.random((size, 1))
+        y = rng.random((size, 1)) < p if binary else p
+        cells = np.hstack([y, (p + rng.normal(0, 0.1, (size, 2))).clip(0, 1)]).round(digits)
+        table = np.vstack([cells, cells.mean(axis=0).round(1)])
+        try:
+            found = f"{len(read_forecasts(table, Layout(outcome=1)).rows)} rounds"
+        except BoundlabError as error:
+            found = str(error)
+        assert found == f"{size} rounds" or "may hold the sums or means" in found
