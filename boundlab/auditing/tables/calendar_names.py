@@ -1,23 +1,28 @@
-"""The names of months, weekdays and seasons. Babel has them in every country's languages."""
+"""The names of months, weekdays and seasons. Babel has them in some 300 languages."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import Any
+from itertools import pairwise
 from unicodedata import normalize
 
 _MOST = 36  # twelve months, each in a few spellings
 _STEM = 3  # any beginning of a name that is this long stands for it, as Sept does
 _GERMAN = {"mrz": "marz", "maerz": "marz", "janner": "januar"}  # usual, and not in Babel's German
-_WIDTHS = ("wide", "abbreviated")
-_OFFICIAL = ("official", "de_facto_official")
+_TIMETABLE = {("r", 3), ("u", 6)}  # Thursday and Sunday, where each day has one letter
+_SHORT = 7  # so few steps must all follow the calendar, since some may do so by chance
 _SEASONS = {"spring": 1, "summer": 2, "autumn": 3, "fall": 3}
-_ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
+_LISTS = (
+    "i ii iii iv v vi vii viii ix x xi xii",
+    "one two three four five six seven eight nine ten eleven twelve",
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth",
+    "morning noon afternoon evening night",
+)
 _OTHER_CYCLES = (
     {**_SEASONS, "winter": 4},
     {**_SEASONS, "winter": 0},  # winter may open a year as well as close it
-    {numeral: i for i, numeral in enumerate(_ROMAN)},
+    *({word: i for i, word in enumerate(words.split())} for words in _LISTS),
 )
 
 Ranks = Mapping[str, int]
@@ -30,12 +35,45 @@ def month_numbers(words: Iterable[str]) -> Ranks:
 
 
 def calendar_orders(words: Iterable[str]) -> list[Ranks]:
-    """Each way to rank the words as months, weekdays, seasons or Roman numerals."""
+    """Each way to rank the words as months, weekdays, seasons, numerals or parts of a day."""
     distinct = frozenset(words)
     return [
         *_ranked(distinct, _OTHER_CYCLES),
         *(_in_one_language(distinct, "months") or _in_one_language(distinct, "days")),
     ]
+
+
+def calendar_direction(labels: Sequence[str], share: float) -> int:
+    """1 or -1 if this share of the labels step forwards or back through weekdays or months, else 0.
+
+    A label may be any beginning of a name, even one that fits several. T says nothing by itself,
+    but F, T, W, T, M runs backwards. If both directions fit, the answer is -1.
+    """
+    if not 3 <= len({*labels}) <= _MOST or len(labels) < 4:
+        return 0
+    steps = Counter(pairwise(map(_plain, labels)))
+    words = {word for step in steps for word in step}
+    needed = max(share * steps.total(), min(steps.total(), _SHORT))
+    # Among so many languages, four initials follow some calendar by chance.
+    for languages in (["en"], _languages() if len(labels) > 4 else []):
+        cycles = (_places(each, kind) for each in languages for kind in ("days", "months"))
+        fitting = [cycle for cycle in cycles if cycle.keys() >= words]
+        up, down = (max((_taken(steps, x, way) for x in fitting), default=0) for way in (1, -1))
+        if max(up, down) >= needed:
+            return 1 if up > down else -1
+    return 0
+
+
+def _taken(steps: Counter[tuple[str, str]], places: Mapping[str, set[int]], way: int) -> int:
+    """How many of the steps may go to the next name, or with a `way` of -1 to the one before."""
+    length = len(set().union(*places.values()))
+    weekend = {(4, 0)} if length == 7 else set()
+    following = {(i, (i + 1) % length) for i in range(length)} | weekend
+    return sum(
+        count
+        for (this, then), count in steps.items()
+        if any((i, j)[::way] in following for i in places[this] for j in places[then])
+    )
 
 
 @lru_cache
@@ -60,32 +98,38 @@ def _ranked(words: frozenset[str], cycles: Iterable[Ranks]) -> list[Ranks]:
 
 @cache
 def _languages() -> list[str]:
-    from babel.core import get_global
-    from babel.localedata import exists
+    from babel.localedata import locale_identifiers
 
-    spoken: Any = get_global("territory_languages").values()
-    official = {
-        name
-        for each in spoken
-        for name, facts in each.items()
-        if facts["official_status"] in _OFFICIAL
-    }
-    return [*filter(exists, sorted(official))]
+    return sorted(name for name in locale_identifiers() if "_" not in name)
+
+
+def _spellings(language: str, kind: str, *widths: str) -> set[tuple[str, int]]:
+    """A language's names for its months or days, each with its rank."""
+    from babel import Locale
+
+    contexts = getattr(Locale(language), kind).values()
+    tables = (context[width] for context in contexts for width in widths)
+    return {(_plain(name), rank) for table in tables for rank, name in table.items()}
 
 
 @cache
 def _names(language: str, kind: str) -> Ranks:
     """The rank of each spelling of a language's months or days that fits only one of them."""
-    from babel import Locale
-
-    contexts = getattr(Locale.parse(language), kind)
-    tables = (
-        table for widths in contexts.values() for width, table in widths.items() if width in _WIDTHS
-    )
-    whole = {(_plain(name), rank) for table in tables for rank, name in table.items()}
+    whole = _spellings(language, kind, "wide", "abbreviated")
     stems = {(name[:end], rank) for name, rank in whole for end in range(_STEM, len(name))}
     # A whole name may be the stem of another, as červen is of červenec.
     return _unambiguous(stems) | _unambiguous(whole)
+
+
+@cache
+def _places(language: str, kind: str) -> Mapping[str, set[int]]:
+    """The places from 0 of all the months or days that each beginning of a name may stand for."""
+    names = _spellings(language, kind, "wide", "abbreviated", "narrow")
+    places: dict[str, set[int]] = {}
+    for name, rank in names | (_TIMETABLE if (language, kind) == ("en", "days") else set()):
+        for end in range(len(name)):
+            places.setdefault(name[: end + 1], set()).add(rank - (kind == "months"))
+    return places
 
 
 def _unambiguous(pairs: set[tuple[str, int]]) -> dict[str, int]:

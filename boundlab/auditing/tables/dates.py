@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from boundlab.auditing.tables.calendar_names import month_numbers
+from boundlab.auditing.tables.names import counts_down
 from boundlab.numerics.arrays import Array
 
 DATE_ORDERS = {"day-first": "%d/%m/%Y", "month-first": "%m/%d/%Y", "year-first": "%Y/%m/%d"}
@@ -24,6 +25,8 @@ _CLOCKS = (*_HOURS, " %H:%M%z", " %H:%M:%S%z", " %H:%M %z", " %H:%M:%S %z")
 _ZONE = re.compile(r"\d:\d\d.*(Z|UTC|GMT|[-+]\d\d(:?\d\d)?)$")
 _AM_PM = re.compile(r"(?<![\d:])(\d\d?)((?:[:.]\d\d)*) ?([ap])\.?m\b", re.IGNORECASE)
 _FRAMED = re.compile(r"(\D*)(\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{4})(\D*)")
+_DASHES = "-\u2013\u2212"
+_MINUS = rf"(?:(?:t ?|\D*[\s(])?[{_DASHES}]|t ?[{_DASHES}] |\D*\u2212 ?)\d"
 _YEARS = (1800, 2200)  # whole numbers outside these are not taken for years
 ZONED = "times with a zone"
 
@@ -32,6 +35,7 @@ LENGTHS = {"seasons": 731, "years": 366, "halves": 184, "quarters": 92, "months"
 _MONTHS_IN = {"halves": 6, "quarters": 3, "months": 1}
 _PERIOD_YEAR = r"(?:[fc]y ?)?'?(?P<year>\d{4}|\d\d)"
 _GAP = r"[-_ ./:,]*"
+_NO_ID = r"(?!^[hsmw]\d{3,4}$)"  # M101 is an identifier, and not the first month of 2001
 _MARKS = {"halves": "[hs]", "quarters": "q(?:tr|uarter)?", "months": "m", "weeks": "w(?:k|eek)?"}
 _SPELLINGS = [
     ("seasons", rf"{_PERIOD_YEAR}[-/\u2013](?P<end>\d{{4}}|\d\d)"),
@@ -41,7 +45,7 @@ _SPELLINGS = [
         for kind, mark in _MARKS.items()
         for spelling in (
             rf"{_PERIOD_YEAR}{_GAP}{mark} ?(?P<number>\d\d?)",
-            rf"{mark} ?(?P<number>\d\d?){_GAP}{_PERIOD_YEAR}",
+            rf"{_NO_ID}{mark} ?(?P<number>\d\d?){_GAP}{_PERIOD_YEAR}",
             rf"(?P<number>\d){mark}{_GAP}{_PERIOD_YEAR}",
         )
     ),
@@ -114,9 +118,22 @@ def compact_dates(texts: Sequence[str]) -> list[Array]:
     return [days for days in readings if not np.isnat(days).any()]
 
 
-def sign_of(label: str) -> int:
-    """-1 for a label that counts back from now, such as t-3 or -3h, and otherwise 1."""
-    return -1 if label.lower().startswith(("t-", "-")) else 1
+def signs_of(labels: Sequence[str]) -> Array:
+    """-1 for each label that counts back from a moment, such as t-3, -3h or 3 days ago, else 1.
+
+    A dash after a word is a hyphen, as in Week-3, unless another label has a plus in its place.
+    """
+    plus = any(re.match(r"\D*\+\s*\d", label) for label in labels)
+    minus = re.compile(rf"\D*[{_DASHES}]\s*\d" if plus else _MINUS, re.IGNORECASE)
+    back = {text: counts_down(text) for text in {re.sub(r"\d+", " ", label) for label in labels}}
+    return np.array([-1 if minus.match(x) or back[re.sub(r"\d+", " ", x)] else 1 for x in labels])
+
+
+def may_count_down(labels: Sequence[str]) -> bool:
+    """Whether the dash in labels such as D-8 and D-7 could as well be a minus as a hyphen."""
+    dashed = sum(bool(re.fullmatch(rf"[^\W\d][{_DASHES}][1-9]\d*", label)) for label in labels)
+    one_letter = len({label[0].lower() for label in labels}) == 1
+    return one_letter and 2 * dashed > len(labels) and bool((signs_of(labels) > 0).all())
 
 
 def on_24_hour_clock(text: str) -> str:

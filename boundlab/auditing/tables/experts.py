@@ -1,7 +1,7 @@
 """Which columns of a wide table are experts. A date or an identifier is never taken for one."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from boundlab.auditing.tables.names import (
     listing,
     names_a_date,
     names_a_dimension,
+    names_a_statistic,
     names_an_index,
     words,
 )
@@ -20,6 +21,8 @@ from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Array
 
 _FAR = 10  # a column this many times the outcomes' spread away from them is in other units
+_TIMES = 3  # so is one this many times smaller or larger than every outcome
+_FOLLOWS = 0.5  # the correlation above which a column follows the outcome
 _CHANCE = 7  # a pattern that lasts for more rows than this is not taken for chance
 
 
@@ -62,6 +65,7 @@ def likely_experts(
         scale = sorted((present[i] for i in numeric), key=_median)[len(numeric) // 2]
     votes = all(_is_binary(present[i]) for i in numeric)  # a 0/1 expert may well be perfect
     event = outcomes is not None and _is_binary(outcomes)
+    strays = [] if outcomes is None else _strays(raw, {i: values[i] for i in numeric}, outcomes)
     doubts = {}
     for column in numeric:
         if _names_an_index(raw, column) or _counts(present[column]):
@@ -72,6 +76,8 @@ def likely_experts(
             doubts[column] = "is on another scale" + " than the outcome's 0 or 1" * event
         elif outcomes is not None and not votes and _restates(values[column], outcomes):
             doubts[column] = "restates the outcome"
+        elif column in strays:
+            doubts[column] = "does not look like a forecast of the outcome"
     chosen = [i for i in numeric if i not in doubts]
     if doubts or not chosen:
         why = listing([f"{names[i]!r} {doubt}" for i, doubt in doubts.items()], 3)
@@ -161,6 +167,32 @@ def _is_affine(values: Array, outcomes: Array) -> bool:
     if len(y) < 3 or not (np.ptp(x) and np.ptp(y)):
         return False
     return bool(np.isclose(abs(np.corrcoef(x, y)[0, 1]), 1, rtol=0, atol=1e-9))
+
+
+def _strays(raw: RawTable, columns: Mapping[int, Array], outcomes: Array) -> list[int]:
+    """The columns that plainly measure something else. Being noisy or biased is not enough.
+
+    Such a column has another order of size. Or it fails to follow the outcome where another column
+    does, and either lies outside the outcomes' range or has a name such as error.
+    """
+    pairs = {i: _both_known(values, outcomes) for i, values in columns.items()}
+    pairs = {i: (x, y) for i, (x, y) in pairs.items() if len(y) > _CHANCE and np.ptp(y)}
+    varying = [i for i, (x, _) in pairs.items() if np.ptp(x)]
+    following = {i for i in varying if np.corrcoef(*pairs[i])[0, 1] > _FOLLOWS}
+
+    def strays(column: int, x: Array, y: Array) -> bool:
+        aimless = bool(following) and column not in following
+        if aimless and names_a_statistic(raw.names[column]):
+            return True
+        if _is_binary(y) or not x.any():  # odds have an error of their own, and 0 is a baseline
+            return False
+        size, sizes = _median(abs(x)), abs(y)
+        one_sign = y.min() > 0 or y.max() < 0
+        if size > _TIMES * sizes.max() or (one_sign and _TIMES * size < sizes.min()):
+            return True
+        return aimless and column in varying and not y.min() <= _median(x) <= y.max()
+
+    return [column for column, pair in pairs.items() if strays(column, *pair)]
 
 
 def _far(values: Array, outcomes: Array) -> bool:

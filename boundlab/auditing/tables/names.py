@@ -21,12 +21,17 @@ _FOREIGN_DATES = {"datum", "fecha", "tarih", "дата", "periode", "période", 
 _FOREIGN_DATES.update(*FOREIGN.values())
 _COUNTERS = {"t", "ts", "round", "trial", "step"}
 _ROW_NUMBERS = {"index", "idx", "row", "rownames", "obs"}
-_IDS = {"id", "key", "code", "rank"}
+_IDS = {"id", "uid", "uuid", "key", "code", "rank", "ref", "reference", "sku", "serial"}
+_IDS |= {"ticket", "invoice", "customer", "user", "account", "patient", "subject", "case"}
+_UNITS = {"seconds", "minutes", "hours", "days", "weeks", "months", "quarters", "years", "rounds"}
+_BACK = {"ago", "before", "prior", "earlier", "left", "remaining", "until", "till", "to", "minus"}
 _INDEXES = {"id", "no", "key", "unnamed", "number", *_ROW_NUMBERS}
 _DIMENSIONS = {"quantile", "percentile", "horizon", "lead", "ahead", "scenario", "variable"}
 _DIMENSIONS |= {"location", "place", "region", "site", "station", "store", "country", "city"}
 _THINGS = {"race", "election", "event", "match", "game", "team", "player", "state", "name", "title"}
 _THINGS |= {"question", "item", "product", "model", "version", "source", "note", "notes", "comment"}
+_STATISTICS = {"error", "err", "residual", "weight", "sd", "std", "stdev", "se", "variance"}
+_STATISTICS |= {"lat", "latitude", "lon", "longitude"}
 _HORIZONS = {"horizon", "lead", "leadtime", "ahead"}
 _ISSUES = {"forecast", "fcst", "prediction", "issue", "issued", "origin", "made", "created", "run"}
 _ISSUES |= {"init", "reference", "asof", "vintage", "published", "submitted", "cutoff"}
@@ -55,7 +60,15 @@ def names_an_index(name: str) -> bool:
 
 def names_an_id(name: str) -> bool:
     """Whether a column's numbers only tell the rows apart or rank them, in any order."""
-    return bool((_IDS | _ROW_NUMBERS).intersection(words(name)[-1:]) or _THINGS & {*words(name)})
+    parts = [word for word in words(name) if word not in ("no", "nr", "num", "number")]
+    return bool((_IDS | _ROW_NUMBERS).intersection(parts[-1:]) or _THINGS.intersection(parts))
+
+
+def counts_down(text: str) -> bool:
+    """Whether a name or a label, such as days_left or 3 weeks ago, counts the time to a moment."""
+    parts = [word for word in words(text) if not word.isdecimal()]
+    units = (i for i, word in enumerate(parts) if {word, f"{word}s"} & _UNITS or len(word) == 1)
+    return "countdown" in parts or any(_BACK.intersection(parts[i + 1 : i + 2]) for i in units)
 
 
 def numbers_rows(name: str) -> bool:
@@ -74,6 +87,11 @@ def names_a_dimension(name: str) -> bool:
 def names_a_thing(name: str) -> bool:
     """Whether a column is named for something other than a time, such as a race or a place."""
     return names_a_dimension(name) or bool(_THINGS.intersection(words(name)[-1:]))
+
+
+def names_a_statistic(name: str) -> bool:
+    """Whether a column is named for a number that often stands beside forecasts, as error does."""
+    return bool(_STATISTICS.intersection(words(name)[-1:]))
 
 
 def names_a_horizon(name: str) -> bool:

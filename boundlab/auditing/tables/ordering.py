@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from boundlab.advice import option
+from boundlab.auditing.tables.dates import may_count_down
 from boundlab.auditing.tables.forecasts import Forecasts
 from boundlab.auditing.tables.layout import Layout
 from boundlab.auditing.tables.names import names_a_date
@@ -108,7 +109,9 @@ def _require_no_doubtful_periods(
         if labels is None or (counted_rounds and not (labels.periods and labels.run_backwards())):
             continue
         fix = "Add a column of dates, written as 2024-01-31, 2024-01 or 2024Q1."
-        if counted(labels.texts) is not None and not (labels.dated or labels.recur):
+        if may_count_down(labels.texts):
+            fix = f"The dash may be a minus or a hyphen. {fix}"
+        elif counted(labels.texts) is not None and not (labels.dated or labels.recur):
             fix = f"Give {option('time', name)} to play the rounds in the order of its numbers."
         raise BoundlabError(
             f"The column {name!r} seems to hold periods, from {labels.texts[0][:60]!r} to "

@@ -15,16 +15,19 @@ from boundlab.advice import option
 from boundlab.auditing.tables.dates import (
     bare_dates,
     dotted_months,
+    may_count_down,
     numbered_times,
-    sign_of,
+    signs_of,
     written_periods,
     written_times,
 )
 from boundlab.auditing.tables.names import (
+    counts_down,
     names_a_date,
     names_a_dimension,
     names_a_time,
     numbers_rows,
+    words,
 )
 from boundlab.auditing.tables.raw_table import MISSING, RawTable, is_missing, number
 from boundlab.errors import BoundlabError
@@ -128,8 +131,17 @@ def holds_times(raw: RawTable, column: int) -> bool:
         return names_a_time(name) or dotted or _steps_through_dates(sample)
     if names_a_date(name) or (names_a_time(name) and counted(sample) is not None):
         return True
-    parts = (bare_dates(sample) or sample)[:1], sample
-    return bool(re.search(r"\d", sample[0])) and any(written_times(x, None)[1] for x in parts)
+    if not re.search(r"\d", sample[0]):
+        return False
+    # Some identifiers look like dates by chance, as 12-69 does, and Q256 often.
+    first = [*dict.fromkeys(bare_dates(sample) or sample)][:_LONG_RUN]
+    dated = (bool(written_times([text], None)[1]) for text in first)
+    mostly = not re.fullmatch(r"\D\d{3,}", first[0]) and next(dated)
+    return (mostly and 2 * sum(dated) >= len(first) - 1) or _all_read(sample)
+
+
+def _all_read(texts: Sequence[str]) -> bool:
+    return any(not np.isnat(times).any() for times in written_times(texts, None)[1])
 
 
 def has_written_dates(raw: RawTable) -> bool:
@@ -173,7 +185,7 @@ def read_clock(raw: RawTable, column: int, order: str | None) -> Clock:
     counts = names_a_time(name) and not names_a_date(name)
     if not counts and (found := numbered_times(numbers, weekly="week" in name.lower())):
         return _dated(raw, column, found[0], [found[1]])
-    return Clock(raw, column, [numbers], "numbers")
+    return Clock(raw, column, [-numbers if counts_down(name) else numbers], "numbers")
 
 
 def _has_dotted_october(sample: Sequence[str]) -> bool:
@@ -198,6 +210,11 @@ def _written(raw: RawTable, column: int, order: str | None) -> Clock:
         return _dated(raw, column, kind, [np.append(times, missing)[codes] for times in whole])
     if (numbers := counted(texts)) is not None:
         return Clock(raw, column, [np.append(numbers, np.nan)[codes]], "numbers")
+    if may_count_down(texts):
+        raise UnreadableTimes(
+            f"{raw.place(0, column)}: the dash in {texts[0][:60]!r} may be a minus or a hyphen. "
+            "Write a count that falls as -8, and one that rises as 8."
+        )
     if readings:
         bad = int(min(map(np.isnat, readings), key=np.sum).argmax())
     else:  # the first cell that is not spelt like the periods above it
@@ -212,11 +229,10 @@ def _written(raw: RawTable, column: int, order: str | None) -> Clock:
 def counted(texts: Sequence[str]) -> Array | None:
     """The numbers in labels that differ in nothing else, such as Week 1 and Week 2."""
     found = [*filter(None, map(_COUNTED.fullmatch, texts))]
-    wordings = {(match[1].lower(), match[3].lower()) for match in found}
-    alike = len(found) == len(texts) and len(wordings) == 1
-    return (
-        sign_of(texts[0]) * np.array([match[2] for match in found], dtype=float) if alike else None
-    )
+    wordings = {tuple(words(f"{match[1]} {match[3]}".lower())) for match in found}
+    if len(found) < len(texts) or len(wordings) != 1 or may_count_down(texts):
+        return None
+    return np.asarray(signs_of(texts) * np.array([match[2] for match in found], dtype=float))
 
 
 def counting_direction(raw: RawTable, column: int, rows: Array) -> int:
@@ -241,7 +257,7 @@ def counting_direction(raw: RawTable, column: int, rows: Array) -> int:
     if numbers is None or len(numbers) < 4:
         return 0
     serial = any(low <= numbers.min() and numbers.max() < high for low, high in _SERIALS)
-    steps = np.diff(numbers)
+    steps = np.diff(-numbers if counts_down(name) else numbers)
     if not serial and (not np.isfinite(numbers).all() or (numbers % 1).any()):
         # Decimals count only as labels such as 1.1, 1.2 and 1.3 do, with a step on every row.
         labels = len(numbers) == min(len(rows), _LABELS) > 4 and numbers.min() >= 1
@@ -250,7 +266,8 @@ def counting_direction(raw: RawTable, column: int, rows: Array) -> int:
         return next((int(np.sign(step)) for step in shares if labels and shares[step] >= needed), 0)
     usual = np.median(steps)
     # Months differ in length by a tenth, and weekends or a new season interrupt a count.
-    steady = np.mean(abs(steps - usual) <= abs(usual) / 9) >= 0.75
+    slack, share = (abs(usual) / 9, 0.75) if serial or len(steps) > 4 else (0, 1)
+    steady = np.mean(abs(steps - usual) <= slack) >= share
     one_way = serial and len(steps) >= _LONG_RUN and (steps * usual > 0).all()
     return int(np.sign(usual)) if steady or one_way else 0
 

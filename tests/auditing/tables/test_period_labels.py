@@ -1,8 +1,11 @@
 """Labels that look like periods are refused if they may be out of order, and other labels pass."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pytest
+from babel import Locale
 
 from boundlab.errors import BoundlabError
 
@@ -11,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("flags")
 Y = [0.3, 0.9, 0.1, 0.6]
 VALUES = {"y": Y, "a": [0.2, 0.7, 0.4, 0.5]}
 POLISH = ["wrzesień", "październik", "listopad", "grudzień"]
-QUARTERS = [f"{which} quarter 2023" for which in ("First", "Second", "Third", "Fourth")]
+QUARTERS = [f"{which} trimestre 2023" for which in ("Primer", "Segundo", "Tercer", "Cuarto")]
 UNREAD = [
     "|".join(QUARTERS),
     "2023年九月|2023年十月|2023年十一月|2023年十二月",
@@ -27,6 +30,19 @@ RISING = [
     "九月|十月|十一月|十二月",
     "quinta-feira|sexta-feira|sábado|domingo",
     "Mo|Di|Mi|Do",
+    "Jerrey-geuree|Toshiaght-arree|Mayrnt|Averil",
+    "Mean-fouyir 2023|Jerrey-fouyir 2023|Mee Houney 2023|Mee ny Nollick 2023",
+    "First quarter 2023|Second quarter 2023|Third quarter 2023|Fourth quarter 2023",
+    "first|second|third|fourth",
+    "Round one|Round two|Round three|Round four",
+    "morning|afternoon|evening|night",
+    "T-3|T-2|T-1|T",
+    "T-2|T-1|T0|T+1",
+    "D-2|D-1|D+0|D+1",
+    "Day -9|Day -7|Day -2|Day -1",
+    "J\u22128|J\u22127|J\u22126|J\u22125",
+    "9 days ago|5 days ago|2 days ago|1 day ago",
+    "4 weeks to go|3 weeks to go|2 weeks to go|1 week to go",
     "květen|červen|červenec|srpen",
     "ม.ค. 2023|ก.พ. 2023|มี.ค. 2023|เม.ย. 2023",
     "IX 2023|X 2023|XI 2023|XII 2023",
@@ -153,7 +169,16 @@ def test_periods_that_recur_must_not_count_down(saved, cycle):
 
 @pytest.mark.parametrize(
     ("name", "pattern"),
-    [("match_id", "M{:03}"), ("id", "2301{:02}"), ("x", "Store {}"), ("rank", "{}"), ("", "{}")],
+    [
+        ("match_id", "M{:03}"),
+        ("id", "2301{:02}"),
+        ("x", "Store {}"),
+        ("rank", "{}"),
+        ("", "{}"),
+        ("ticket_no", "{}"),
+        ("sku", "C{}"),
+        ("id", "A-{}"),
+    ],
 )
 def test_identifiers_may_come_in_any_order(saved, name, pattern):
     ids = [*map(pattern.format, np.random.default_rng(0).permutation(12) + 1)]
@@ -216,6 +241,91 @@ def test_a_count_in_the_file_of_outcomes_is_heeded(saved):
 )
 def test_other_labels_are_not_periods(saved, name, labels):
     assert played(saved(labelled(labels, name))) == Y
+
+
+INITIALS = ["M T W T F", "M T W T F S S", "M Tu W Th F", "M T W R F", "M D M D F", "L M M J V S D"]
+
+
+@pytest.mark.parametrize("weeks", [1, 3])
+@pytest.mark.parametrize("week", [*INITIALS, "J F M A M J J A S O N D"])
+def test_initials_are_read_from_their_sequence(saved, week, weeks):
+    table = table_of(week.split() * weeks)
+    assert played(saved(table)) == [*table["y"]]
+    with pytest.raises(BoundlabError, match="seems to hold periods"):
+        saved(table[::-1])
+
+
+def table_of(cells, name="x"):
+    y = np.random.default_rng(0).random(len(cells)).round(3)
+    return pd.DataFrame({name: cells, "y": y, "a": 0.5})
+
+
+@pytest.mark.parametrize("year", ["", " 2023"])
+@pytest.mark.parametrize("language", ["gv", "kw", "br", "gd", "haw", "se", "yi", "chr"])
+def test_months_of_small_languages_are_never_played_backwards(saved, language, year):
+    names = Locale(language).months["stand-alone"]["wide"]
+    table = table_of([names[month] + year for month in range(1, 13)])
+    assert played(saved(table)) == [*table["y"]]
+    with suppress(BoundlabError):
+        assert played(saved(table[::-1])) == [*table["y"]]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["Wukir", "Kurantil", "Tolu", "Gumbreg", "Sinta", "Landep", "Galungan"] * 2,
+        ["Week A", "Week B", "Week C"],
+    ],
+    ids=["a cycle of seven", "a word for a time"],
+)
+def test_unknown_words_that_may_be_periods_are_refused(saved, cells):
+    with pytest.raises(BoundlabError, match="seems to hold periods"):
+        saved(table_of(cells))
+
+
+@pytest.mark.parametrize("name", ["x", "day"])
+@pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.parametrize("cells", ["D-8 D-7 D-6 D-5", "J-30 J-14 J-7 J-1 J", "H-3 H-2 H-1 H0"])
+def test_a_dash_that_may_be_a_minus_is_refused_either_way(saved, cells, way, name):
+    table = table_of(cells.split()[::way], name)
+    for layout in ({}, {"time": name}):
+        with pytest.raises(BoundlabError, match="a minus or a hyphen"):
+            saved(table, **layout)
+    assert played(saved(table, file_order=True)) == [*table["y"]]
+
+
+@pytest.mark.parametrize("name", ["days_left", "days_to_election", "weeksAgo", "countdown"])
+@pytest.mark.parametrize("cells", [[4, 3, 2, 1], [90, 60, 45, 30, 21, 14, 7, 3, 1]])
+def test_a_column_that_counts_the_time_left_must_fall(saved, name, cells):
+    table = table_of(cells, name)
+    assert played(saved(table, experts="a")) == [*table["y"]]
+    with pytest.raises(BoundlabError, match=f"--time {name}"):
+        saved(table[::-1], experts="a")
+    assert played(saved(table[::-1], experts="a", time=name)) == [*table["y"]]
+
+
+def test_periods_under_the_name_of_a_thing_must_not_run_backwards(saved):
+    table = table_of(["Jan", "Feb", "Mar", "Apr", "May"], "event")
+    assert played(saved(table)) == [*table["y"]]
+    with pytest.raises(BoundlabError, match="seems to hold periods"):
+        saved(table[::-1])
+
+
+@pytest.mark.parametrize("name", ["id", "x"])
+@pytest.mark.parametrize("pattern", ["{}", "W{}", "T-{}", "INV-2023-{}", "{:x}"])
+def test_random_identifiers_are_no_periods(saved, name, pattern):
+    rng = np.random.default_rng(0)
+    for size in (5, 8, 30, 200):
+        table = table_of([*map(pattern.format, rng.choice(9000, size, False) + 1000)], name)
+        assert played(saved(table, experts="a")) == [*table["y"]]
+
+
+@pytest.mark.parametrize(
+    "cells", ["W2564 S5475 Y1867 M4879", "12-69 73-25 47-73 90-15", "M317 M101 M860 M252"]
+)
+def test_one_identifier_that_looks_like_a_date_makes_no_column_of_dates(saved, cells):
+    table = table_of(cells.split())
+    assert played(saved(table)) == [*table["y"]]
 
 
 def test_many_names_with_a_year_are_not_periods(saved):

@@ -1,0 +1,52 @@
+"""A column that is plainly no forecast is asked about, and a poor forecaster is an expert."""
+
+import numpy as np
+import pytest
+
+from boundlab.errors import BoundlabError
+
+pytestmark = pytest.mark.usefixtures("flags")
+
+U, NOISE, OTHER = np.random.default_rng(0).random((3, 60))
+DEMAND, RETURNS = 300 + 400 * U, (U - 0.5) / 50
+
+
+def table(y, name, cells):
+    return {"y": y, "a": y + np.ptp(y) * (NOISE - 0.5) / 4, name: cells}
+
+
+@pytest.mark.parametrize(
+    ("y", "name", "cells"),
+    [
+        (DEMAND, "price", 2 + OTHER),
+        (DEMAND, "temperature", 10 + 20 * U),
+        (DEMAND, "share", np.full(60, 51.5)),
+        (DEMAND, "revenue", 6.5 * DEMAND + OTHER),
+        (10 + 20 * U, "humidity", 30 + 60 * OTHER),
+        (RETURNS, "signal", 2 * OTHER - 1),
+        (RETURNS, "a_error", (NOISE - 0.5) / 200),
+        (U.round(), "weight", OTHER),
+    ],
+    ids=lambda x: x if isinstance(x, str) else "",
+)
+def test_a_column_that_measures_something_else_is_asked_about(saved, y, name, cells):
+    with pytest.raises(BoundlabError, match=rf"'{name}' .*--experts a$"):
+        saved(table(y, name, cells))
+    assert saved(table(y, name, cells), experts=f"a,{name}").experts == ["a", name]
+
+
+POOR = {
+    "guesses": 300 + 400 * OTHER,
+    "noisy": DEMAND + 3000 * (OTHER - 0.5),
+    "biased": DEMAND + 500 + OTHER,
+    "halved": DEMAND / 2 + OTHER,
+    "contrary": 1000 - DEMAND + OTHER,
+    "constant": np.full(60, 250.5),
+    "zero": np.zeros(60),
+    "equal_weight": DEMAND + 100 * OTHER,
+}
+
+
+@pytest.mark.parametrize("name", POOR)
+def test_a_poor_forecaster_is_an_expert(saved, name):
+    assert saved(table(DEMAND, name, POOR[name])).experts == ["a", name]
