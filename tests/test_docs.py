@@ -83,6 +83,14 @@ def test_python_gives_what_the_page_shows(page, beside_examples):
     assert outcome.attempted and not outcome.failed, "".join(report)
 
 
+@pytest.mark.parametrize(
+    ("page", "language", "example"),
+    [("bandits.md", "python", "test_river_exp3.py"), ("rules.md", "toml", "rules.toml")],
+)
+def test_a_quoted_example_is_what_its_file_says(page, language, example):
+    assert blocks(ROOT / "docs" / page, language)[0] in (ROOT / "examples" / example).read_text()
+
+
 @each_page
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.S)
