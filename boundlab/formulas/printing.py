@@ -124,7 +124,7 @@ def _indexed(node: Node, experts: str = "ijka", *, in_sum: bool = False) -> Node
             "max_t", (Own(name, Variable(role="own" as role)),)
         ):
             indices = {"own": experts[0], "shared": "t"}.get(role, f"t,{experts[0]}")
-            return Name(f"{{{_latex_letters(name)}}}_{{{indices}}}")
+            return Name(f"{{{latex_letters(name)}}}_{{{indices}}}")
     if not isinstance(node, Call):
         spelt = (_IN_A_SUM if in_sum else {}).get(text(node)) or _OF_AN_EXPERT.get(text(node))
         return Name(spelt.replace("@", experts[0])) if spelt else node
@@ -175,7 +175,8 @@ def _latex(node: Node, binding: int, *, first: bool = False) -> str:
 
 def _latex_base(node: Node) -> str:
     shown = latex(node)
-    return shown if not isinstance(node, Call) and "^" not in shown else _brackets(shown)
+    closed = _is(node, "max", "min") or not (isinstance(node, Call) or "^" in shown)
+    return shown if closed else _brackets(shown)
 
 
 def _needs_no_brackets(arg: Node) -> bool:
@@ -208,10 +209,11 @@ def _is(node: Node, *heads: str) -> bool:
 def _latex_name(name: str) -> str:
     if name in SYMBOLS:
         return SYMBOLS[name].latex
-    return name if "{" in name else _latex_letters(name)  # with a brace, it has its indices
+    return name if "{" in name else latex_letters(name)  # with a brace, it has its indices
 
 
-def _latex_letters(name: str) -> str:
+def latex_letters(name: str) -> str:
+    """A name as it is spelt, whatever it means in a claim."""
     stem, mark, index = name.partition("_")
     if stem in GREEK.values() and len(index) < 2:
         return f"\\{stem}{mark}{index}"

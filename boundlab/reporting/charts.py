@@ -44,7 +44,7 @@ def margin_plot(claim: Formula, curve: Mapping[str, Sequence[float]]) -> Plot:
     small, large = _sides(claim)
     margins = [above - below for below, above in zip(curve[small], curve[large], strict=True)]
     series = [
-        Series("", [curve["T"][0], curve["T"][-1]], [0, 0], style="dashed", colour=1),
+        Series("", [curve["T"][0], curve["T"][-1]], [0, 0], style="dashed", colour=6),
         Series("", curve["T"], margins, style="marked", colour=0),
     ]
     return Plot(xlabel="trial", ylabel="margin", series=series)
@@ -71,7 +71,7 @@ def tightness_plot(result: Result, by: Literal["n", "T"]) -> Plot:
     best_from_here = [max(ratios[start:]) for start in range(len(ratios))]
     stairs = np.repeat(sizes, 2)[:-1], np.repeat(best_from_here, 2)[1:]
     return Plot(
-        xlabel={"n": "experts, n", "T": "trials, T"}[by],
+        xlabel={"n": "arms, n" if result.bandit else "experts, n", "T": "trials, T"}[by],
         ylabel="tightness",
         series=[
             Series("", *stairs, colour=2),

@@ -16,8 +16,8 @@ from boundlab.reporting.result_section import (
     result_section,
     section_title,
     theorem_of,
-    typeset_values,
 )
+from boundlab.reporting.typesetting import typeset_values
 from boundlab.results.result import Result
 
 TIGHTNESS = (

@@ -1,15 +1,16 @@
 """A report's section on one result: the claim, the verdict, the proof, a game and its plots."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 from typing import Literal
+
+import numpy as np
 
 from boundlab.bounds.catalogue import CATALOGUE
 from boundlab.bounds.theorem import CostTheorem, Theorem
 from boundlab.core.quantity import Symbol
 from boundlab.formulas.functions import FUNCTIONS
+from boundlab.formulas.printing import latex_letters
 from boundlab.formulas.symbols import SYMBOLS, of_kind
 from boundlab.formulas.tree import variables_in
 from boundlab.learners.rules.files import built_in_rules
@@ -31,19 +32,13 @@ from boundlab.reporting.documents.document import (
     joined,
     prose,
 )
-from boundlab.reporting.rules import proof_blocks, rule_blocks
-from boundlab.reporting.trials import (
-    departure_blocks,
-    fault_blocks,
-    for_report,
-    is_a_list,
-    trial_table,
-)
+from boundlab.reporting.rules import TITLES, proof_blocks, rule_blocks
+from boundlab.reporting.trials import all_but_a_few, departure_blocks, fault_blocks, report_table
+from boundlab.reporting.typesetting import typeset_names, typeset_numbers, typeset_values
 from boundlab.results.result import GameRecord, Result
 
-_CLOSEST_ROWS = 6
-_NAMED = rf"\b(?:{'|'.join(SYMBOLS)}|sum\([^=]*\))"
-_VALUE = re.compile(rf"{_NAMED} = -?\d+(?:\.\d+)?(?:e[-+]\d+)?|[\d.]+e[-+]\d+")
+_CLOSEST = {"most_rows": 6, "widest": 38}  # a game that is no witness needs only a glimpse
+_MOST_WEIGHTS = 16
 # These replace the plain definitions of the symbol table.
 _MEANINGS = {
     "regret": "$L_A - L^*$",
@@ -81,7 +76,7 @@ def section_title(result: Result) -> str:
     if (theorem := theorem_of(result)) and result.learner == theorem.learner and not result.rule:
         return theorem.title
     if _is_a_built_in_rules_own(result):
-        return result.learner
+        return TITLES.get(result.learner, result.learner)
     return f"{result.learner}: {wording.subject(result)}"
 
 
@@ -118,6 +113,7 @@ def _blocks(result: Result, name: str, long: LongGame | None) -> Iterator[Block]
             yield from _game(result, other, f"{name}-{number}", "The witness of another fault")
             yield Paragraph(wording.how_confirmed(result, other))
         if result.witness and (command := wording.replay_command(result)):
+            yield Paragraph("To replay the witness:")
             yield Listing(command)
         yield from _figure(result, game, name, long)
 
@@ -136,15 +132,21 @@ def _statement(result: Result) -> Iterator[Block]:
 
 def _parameters(result: Result) -> Iterator[Text]:
     for name, entry in result.params.items():
-        if entry["value"] is not None and name not in ("prediction", "update"):
+        if name == "scheme" and result.builtin and not result.rule:
+            yield prose(r"a mixing scheme $\beta_{t,q}$ that is given as a function")
+        elif entry["value"] is not None and name not in ("prediction", "update"):
             setting = (wording.formula if name in SYMBOLS else Code)(f"{name} = {entry['value']}")
             yield setting, " by default" * (entry["status"] == "defaulted")
     if searched := [name for name, entry in result.params.items() if entry["value"] is None]:
         yield "any ", joined([wording.formula(name) for name in searched])
 
 
-def meaning(symbol: Symbol) -> Text:
-    """A symbol and its definition, both typeset."""
+def meanings(symbols: Iterable[Symbol]) -> list[Text]:
+    """Each symbol with its definition. The comparator's counts come last, in order of name."""
+    return [*map(_meaning, sorted(symbols, key=lambda s: s.name * (s.kind == "count")))]
+
+
+def _meaning(symbol: Symbol) -> Text:
     typeset = _MEANINGS.get(symbol.name)
     return Math(symbol.latex), " is ", prose(typeset) if typeset else symbol.meaning
 
@@ -155,27 +157,32 @@ def _facts(result: Result) -> Iterator[tuple[str, Text]]:
     mentioned = of_kind("statistic") & {name for formula in read for name in formula.symbols}
     own = {name: x for formula in read for name, x in variables_in(formula.tree).items()}
     usual = {*mentioned, *result.symbols} - own.keys()
-    terms: list[Text] = [meaning(s) for s in SYMBOLS.values() if s.name in usual]
+    terms = meanings(s for s in SYMBOLS.values() if s.name in usual)
     terms += map(prose, dict.fromkeys(x for name, x in _IN_A_SUM.items() if name in usual))
-    terms += [(wording.formula(x.name), f" is {x.meaning}") for x in own.values()]
-    used = (function for function in FUNCTIONS.values() if function.name in str(result.claim))
+    terms += [
+        (Math(latex_letters(x.name)), typeset_numbers(f" is {x.meaning}")) for x in own.values()
+    ]
+    written = f"{result.claim} {result.rule}"
+    used = (function for function in FUNCTIONS.values() if f"{function.name}(" in written)
     terms += [Math(function.definition) for function in used if function.definition]
     yield "Where", joined(terms, "; ")
     yield "Assuming", wording.assumptions(result)
+    setting = wording.setting(result, in_words=True)
     yield (
         "Setting",
         joined(
             [
-                (Code(result.learner), f", {wording.setting(result, in_words=True)}"),
+                (Code(result.learner), ", ", typeset_numbers(setting)),
                 *_parameters(result),
             ],
             "; ",
         ),
     )
-    yield "Source", (theorem.source, " (", Code(theorem.name), ")") if theorem else ""
+    if theorem:
+        yield from (("Source", theorem.source), ("Name", Code(theorem.name)))
     expected = {0: ", as expected", 1: ", but expected to be refuted"} if result.expect else {}
     known = f"{expected.get(result.exit_code, '')}. {wording.how_known(result)}"
-    yield "Verdict", (coloured_verdict(result), known)
+    yield "Verdict", (coloured_verdict(result), typeset_names(known))
     yield "Further steps", " ".join(wording.chain(result))
     yield (
         "Search",
@@ -184,19 +191,38 @@ def _facts(result: Result) -> Iterator[tuple[str, Text]]:
 
 
 def _game(result: Result, game: GameRecord, name: str, kind: str) -> Iterator[Block]:
-    about = f"{kind} has {wording.size(result, game)}."
-    about = f"{about} {wording.comparator(result, game)}".rstrip()
+    """The table of trials, and under it the weights that would crowd its caption."""
+    about = [f"{kind}: {wording.size(result, game)}."]
+    uniform = len(set(game.prior or ())) == 1
+    about.append("The prior is uniform." * uniform)
+    if not game.mixture:
+        about.append(wording.comparator(result, replace(game, prior=None)))
     if not game.fault and result.claim is not None and game.lhs is not None:
-        about += f" {wording.outcome(game)}"
+        sides = wording.sides if result.witness else wording.closest_sides
+        about.append(f"Here {wording.totals(game)}, so {sides(game)}.")
     if game.counts:
         fewest, most = (wording.number(extreme(game.counts), 3) for extreme in (min, max))
-        about += f" Each column of advice stands for a number of experts, from {fewest} to {most}."
-    trials = trial_table(game) if result.witness else trial_table(game, most_rows=_CLOSEST_ROWS)
-    widest = 70 if result.witness else 32
-    table = for_report(trials, name=name, caption=typeset_values(about), widest=widest)
+        about.append(f"Each column of advice stands for {fewest} to {most} experts.")
+    caption = typeset_values(" ".join(filter(None, about)), result)
     yield from fault_blocks(game)
-    yield replace(table, align="".join("l" if is_a_list(x) else "r" for x in trials.header))
+    yield report_table(game, name=name, caption=caption, **({} if result.witness else _CLOSEST))
+    weights = {"Prior": None if uniform else game.prior, "Comparator": game.mixture}
+    if shown := [(label, _weights(shares)) for label, shares in weights.items() if shares]:
+        yield Facts(shown)
     yield from departure_blocks(game)
+
+
+def _weights(shares: Sequence[float]) -> Text:
+    total = sum(shares)
+    weights = [share / total for share in shares]
+    if len(set(shares)) == 1:
+        return "uniform"
+    if summary := all_but_a_few(weights):
+        return typeset_numbers(summary)
+    if len(weights) <= _MOST_WEIGHTS:
+        return typeset_numbers(", ".join(wording.number(weight, 4) for weight in weights))
+    least, most = (wording.number(extreme(weights), 4) for extreme in (min, max))
+    return typeset_numbers(f"{len(weights)} weights, from {least} to {most}")
 
 
 def _figure(result: Result, game: GameRecord, name: str, long: LongGame | None) -> Iterator[Figure]:
@@ -204,13 +230,17 @@ def _figure(result: Result, game: GameRecord, name: str, long: LongGame | None) 
         return
     curve, caption = game.curve, "Both sides after each trial of that game"
     if long:
-        size = f"n = {wording.number(long.n, 3)}" + f", k = {long.k}" * bool(long.k)
-        curve, caption = long.curve, f"Both sides during another game ({size})"
+        size = f"n = {wording.number(long.n, 3)}" + f" and k = {long.k}" * bool(long.k)
+        curve, caption = long.curve, f"Both sides during a second game, with {size}"
     claim = wording.read_back(result, result.claim)
     plots = [charts.bound_plot(claim, curve)] if len(curve["T"]) > 1 else []
     if result.witness and plots:
         plots.append(charts.margin_plot(claim, curve))
-        caption += ", and the margin between them, which is negative where the claim fails"
+        last = wording.number(np.asarray(plots[-1].series[-1].y)[-1], 3)
+        caption += (
+            f", and the margin between them, which ends at {last}. "
+            "It is negative where the claim fails"
+        )
     elif result.profile and not result.witness:
         by_size = "The tightest game found at each size (dots), and at that size or more (line)"
         caption = f"{caption}. {by_size}" if plots else by_size
@@ -219,10 +249,3 @@ def _figure(result: Result, game: GameRecord, name: str, long: LongGame | None) 
         yield Figure(
             name=name, caption=(section_title(result), typeset_values(f". {caption}.")), plots=plots
         )
-
-
-def typeset_values(sentence: str) -> Text:
-    """A sentence with each "symbol = number" or "sum(...) = number" in it set as mathematics."""
-    parts: list[Text] = list(_VALUE.split(sentence))
-    values = (wording.formula(found[0]) for found in _VALUE.finditer(sentence))
-    return list(zip_longest(parts, values, fillvalue=""))

@@ -9,7 +9,7 @@ from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
 from boundlab.formulas.formula import read
 from boundlab.formulas.notation import Notation
-from boundlab.formulas.tree import Name
+from boundlab.formulas.tree import Name, Node, replace
 from boundlab.learners.rules.definition import define
 from boundlab.reporting.documents.document import (
     Block,
@@ -20,8 +20,25 @@ from boundlab.reporting.documents.document import (
     Text,
     Typeset,
     joined,
+    prose,
 )
+from boundlab.reporting.typesetting import typeset_names
 from boundlab.results.result import Result
+
+# The built-in rules, as their papers name them.
+TITLES = {
+    "multiplicative-weights": "Multiplicative Weights",
+    "ml-prod": "ML-Prod",
+    "boa": "Bernstein Online Aggregation",
+    "ml-poly": "ML-Poly",
+    "regret-matching": "Regret Matching",
+    "regret-matching-plus": "Regret Matching+",
+    "normalhedge-dt": "NormalHedge.DT",
+    "adanormalhedge": "AdaNormalHedge",
+    "optimistic-hedge": "Optimistic Hedge",
+}
+_ON_A_TRIAL: dict[str, Node] = {"l": Name(r"{\ell}"), "h": Name(r"{\hat\ell}")}
+_LONG = 40  # characters of LaTeX, past which a formula may need more than one line
 
 
 def rule_blocks(result: Result) -> Iterator[Block]:
@@ -35,8 +52,10 @@ def rule_blocks(result: Result) -> Iterator[Block]:
     ]
     weight = "in proportion to the prior times ", _math(rule.weight)
     share = rule.share and ("each normalised weight ", Math("v"), " becomes ", _math(rule.share))
+    losses = r"$\ell$ is an expert's loss, $\hat\ell$ the learner's, and $r = \hat\ell - \ell$"
     yield Facts.nonempty(
         [
+            ("On a trial", prose(losses) if "l" in rule.inputs else ""),
             ("State", joined(states, "; ")),
             ("Weights", weight),
             ("Sharing", share or ""),
@@ -51,7 +70,10 @@ def proof_blocks(result: Result) -> Iterator[Block]:
         return
     markup = partial(_typeset, result.rule)
     sentences: list[Text] = [
-        [Typeset(part, markup) if place % 2 else part for place, part in enumerate(step)]
+        [
+            Typeset(part, markup) if place % 2 else typeset_names(part)
+            for place, part in enumerate(step)
+        ]
         for step in result.proof["steps"]
     ]
     yield Items(sentences, numbered=True, title="Proof")
@@ -67,4 +89,5 @@ def _typeset(table: Mapping[str, Any], text: str) -> Text:
 
 
 def _math(formula: Formula) -> Math:
-    return Math(formula.latex)
+    tex = Formula(replace(formula.tree, _ON_A_TRIAL)).latex
+    return Math(tex, long=len(tex) > _LONG)

@@ -1,22 +1,45 @@
 """A game as blocks: a short table of its trials, and what went wrong in it."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import accumulate, groupby
 
-from boundlab.reporting.documents.document import Block, Code, Listing, Paragraph, Table, Text
+from boundlab.formulas.printing import latex_letters
+from boundlab.reporting.documents.document import Block, Code, Listing, Math, Paragraph, Table, Text
+from boundlab.reporting.typesetting import typeset_numbers
 from boundlab.reporting.wording import has_losses, number
 from boundlab.results.result import GameRecord
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_BITS = 24, 8, 64
+_MOST_EXCEPTIONS = 2
+_PACKED = " (a digit per expert)"
 
 
-def trial_table(game: GameRecord, *, most_rows: int = _MOST_ROWS) -> Table:
+def _advice(row: list[float], packed: bool, best: int, most: int | None = None) -> str:
+    """The first `most` numbers of a row, and the best expert's if it is not among them."""
+    most = most or (_MOST_BITS if packed else _MOST_COLUMNS)
+    shown = ("" if packed else " ").join(map(_entry, row[:most]))
+    shown += " ..." if len(row) > most else ""
+    return shown + (f" expert {best + 1}: {_entry(row[best])}" if best >= most else "")
+
+
+def _entry(value: float) -> str:
+    return "-" if math.isnan(value) else number(value, 4)
+
+
+def trial_table(
+    game: GameRecord,
+    *,
+    most_rows: int = _MOST_ROWS,
+    listed: Callable[[list[float], bool, int], Text] = _advice,
+) -> Table:
     """A row for each trial, or in a long game for each run of identical trials.
 
     Experts and trials count from 1. A row of "..." stands for the trials that are left out. The
     trial of a fault or a departure always has a row, and the best expert's advice is always shown.
+    `listed` makes the cell for a number per expert.
     """
     named = (game.fault and game.fault.trial, game.departure and game.departure["trial"])
     bare = _is_bare(game)
@@ -24,7 +47,7 @@ def trial_table(game: GameRecord, *, most_rows: int = _MOST_ROWS) -> Table:
     tables |= {str(game.handed): game.received} if game.received else {}
     tables |= _extras_by_trial(game)
     packed = {name: _is_packed(table) for name, table in tables.items()}
-    header = ["trial", *(name + " (a digit per expert)" * packed[name] for name in tables)]
+    header = ["trial", *(name + _PACKED * packed[name] for name in tables)]
     header[2:2] = [] if bare else ["outcome"]
     header += [f"arm (from 0{', * if forced' * any(game.outcomes)})"] if game.arms else []
     totals = list(accumulate(game.losses or ())) if has_losses(game) else []
@@ -34,10 +57,10 @@ def trial_table(game: GameRecord, *, most_rows: int = _MOST_ROWS) -> Table:
         header += [mean + ("learner's loss" if bare else "prediction"), f"{mean}total loss"]
         header += ["best path"] if game.k and game.path else []
 
-    def row(first: int, last: int) -> tuple[str, ...]:
+    def row(first: int, last: int) -> tuple[Text, ...]:
         best = game.path[first] if game.path else 0
-        cells = [_span(first + 1, last + 1, "-")]
-        cells += [_advice(table[first], packed[name], best) for name, table in tables.items()]
+        cells: list[Text] = [_span(first + 1, last + 1, "-")]
+        cells += [listed(table[first], packed[name], best) for name, table in tables.items()]
         cells[2:2] = [] if bare else [number(game.outcomes[first], 4)]
         cells += [_arms(game, first, last)] if game.arms else []
         if own and totals:
@@ -86,42 +109,50 @@ def _is_packed(table: list[list[float]]) -> bool:
     return wide and all(x in (0, 1) or math.isnan(x) for row in table for x in row)
 
 
-def is_a_list(heading: Text) -> bool:
-    """Whether a column of the table of trials holds words or a number for each expert."""
-    return str(heading).startswith(("advice", "losses", "gains", "relatives", "best path"))
-
-
 def _span(first: float, last: float, between: str) -> str:
     return between.join(dict.fromkeys((number(first, 4), number(last, 4))))
 
 
-def _advice(row: list[float], packed: bool, best: int) -> str:
-    most = _MOST_BITS if packed else _MOST_COLUMNS
-    shown = ("" if packed else " ").join("-" if math.isnan(x) else number(x, 4) for x in row[:most])
-    shown += " ..." if len(row) > most else ""
-    return shown + (f" expert {best + 1}: {number(row[best], 4)}" if best >= most else "")
+def report_table(
+    game: GameRecord, *, name: str, caption: Text, most_rows: int = _MOST_ROWS, widest: int = 70
+) -> Table:
+    """The table of trials as a report sets it, with at most `widest` characters of advice."""
+    trials = trial_table(game, most_rows=most_rows, listed=partial(_fitted, widest))
+    header, align = list[Text](), ""
+    for heading, cells in zip(trials.header, zip(*trials.rows, strict=True), strict=False):
+        words = str(heading).removesuffix(_PACKED)
+        title = Math(latex_letters(words)) if words in game.extras else words.capitalize()
+        in_digits = words != heading and any(isinstance(cell, Code) for cell in cells)
+        header.append((title, _PACKED * in_digits))
+        align += "r" if isinstance(cells[0], str) and words != "best path" else "l"
+    rows = [
+        (
+            str(span).replace("-", "\N{EN DASH}").replace("...", "\N{HORIZONTAL ELLIPSIS}"),
+            *(typeset_numbers(cell) if isinstance(cell, str) else cell for cell in cells),
+        )
+        for span, *cells in trials.rows
+    ]
+    return Table(name=name, caption=caption, header=header, rows=rows, align=align)
 
 
-def for_report(trials: Table, *, name: str, caption: Text, widest: int | None = None) -> Table:
-    """A table of trials as a report sets it, with the advice cut to `widest` characters."""
-
-    def cell(heading: Text, text: Text) -> Text:
-        listed = is_a_list(heading) and heading != "best path"
-        return Code(_cut(str(text), widest)) if listed else text
-
-    return replace(
-        trials,
-        name=name,
-        caption=caption,
-        header=[str(heading).capitalize() for heading in trials.header],
-        rows=[tuple(map(cell, trials.header, row)) for row in trials.rows],
-    )
+def _fitted(widest: int, row: list[float], packed: bool, best: int) -> Text:
+    """The whole row if it fits, or else its exceptions if they are few, or else its start."""
+    if len(row) <= widest and len(whole := _advice(row, packed, best, len(row))) <= widest:
+        return Code(whole)
+    if summary := all_but_a_few(row):
+        return (typeset_numbers(summary),)
+    starts = (_advice(row, packed, best, most) for most in range(widest, 0, -1))
+    return Code(next((x for x in starts if len(x) <= widest), _advice(row, packed, best, 1)))
 
 
-def _cut(advice: str, widest: int | None) -> str:
-    if widest is None or len(advice) <= widest:
-        return advice
-    return advice[:widest].rsplit(" ", 1)[0] + " ..."
+def all_but_a_few(values: Sequence[float]) -> str | None:
+    """Such as "1 each, but 0 for expert 600", if nearly all the experts have one value."""
+    entries = ["absent" if math.isnan(value) else number(value, 4) for value in values]
+    usual, times = Counter(entries).most_common(1)[0]
+    others = [f"{x} for expert {i}" for i, x in enumerate(entries, 1) if x != usual]
+    if len(others) > min(_MOST_EXCEPTIONS, times - 2):
+        return None
+    return f"{usual} each" + f", but {' and '.join(others)}" * bool(others)
 
 
 def fault_blocks(game: GameRecord) -> Iterator[Block]:

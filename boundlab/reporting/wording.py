@@ -1,5 +1,6 @@
 """The sentences about a result that every output shares."""
 
+import math
 import shlex
 from typing import Any
 
@@ -31,6 +32,13 @@ _IN_WORDS = {
     "prediction draw": "an expert drawn by weight",
     "update max": "the Max Update",
     "update projection": "the Projection Update",
+    "against expert": "against one expert",
+    "against path": "against a path of experts",
+    "against pool": "against a path within a pool",
+    "against interval": "against one expert on an interval",
+    "against mixture": "against a fixed mixture",
+    "against mixture-path": "against a path of mixtures",
+    "against mixture-pool": "against a path within a pool of mixtures",
 }
 
 
@@ -228,6 +236,18 @@ def sides(game: GameRecord) -> str:
     """The claim's two sides at the end of the game. A difference of rounding is not shown."""
     assert game.lhs is not None and game.rhs is not None
     return left_and_right(game.lhs, game.rhs, tolerance=1e-14)
+
+
+def closest_sides(game: GameRecord) -> str:
+    """As `sides`, for a game that is no witness. Rounding in its totals can part equal sides."""
+    assert game.lhs is not None and game.rhs is not None
+    rounding = 1e-14 * max(1, abs(game.loss or 0), abs(game.best or 0))
+    if 0 < abs(game.lhs - game.rhs) <= rounding < math.inf:
+        left, right = number(game.lhs), number(game.rhs)
+        if left != right:
+            return f"both sides are {right}, up to rounding"
+        return left_and_right(game.lhs, game.rhs, tolerance=rounding)
+    return sides(game)
 
 
 def left_and_right(lhs: float, rhs: float, *, tolerance: float = 0) -> str:

@@ -16,7 +16,7 @@ from boundlab.reporting.documents.document import (
     Section,
     Table,
 )
-from boundlab.reporting.trials import for_report, trial_table
+from boundlab.reporting.trials import report_table, trial_table
 from boundlab.reporting.wording import count, number, totals
 
 
@@ -38,8 +38,7 @@ def document(cases: Sequence[WorstCase]) -> Document:
     caption = " ".join([f"{_title(first)}.", *_notes(cases)])
     blocks = [*_introduction(first), replace(_table(cases), caption=caption)]
     if first.game:
-        trials = trial_table(first.game)
-        blocks.append(for_report(trials, name="worst-case-game", caption="The worst game."))
+        blocks.append(report_table(first.game, name="worst-case-game", caption="The worst game."))
     return Document(_title(first), blocks)
 
 

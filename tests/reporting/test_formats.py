@@ -22,7 +22,7 @@ from boundlab.reporting.documents.drawing import PALETTE, outline, pens
 from boundlab.reporting.documents.graphics import graphics
 from boundlab.reporting.documents.html import mathml
 from boundlab.reporting.report import write_document, write_report
-from boundlab.reporting.result_section import typeset_values
+from boundlab.reporting.typesetting import typeset_values
 from tests.needs import program
 from tests.reporting.programs import compiled, in_chromium, text_of
 

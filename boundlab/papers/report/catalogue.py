@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 
 from boundlab.bounds.theorem import CostTheorem
 from boundlab.checking.catalogue import entry_of
@@ -25,9 +26,8 @@ from boundlab.reporting.documents.document import (
 from boundlab.reporting.report import TIGHTNESS, linked_title, tightness, verdict_counts
 from boundlab.reporting.result_section import (
     coloured_verdict,
-    meaning,
+    meanings,
     result_section,
-    section_title,
     theorem_of,
 )
 from boundlab.results.result import Result
@@ -39,9 +39,21 @@ _SEARCHES = (
     "the worst of a second search among games of some length. A tuned bound speaks only of a "
     "game's end, and is drawn at its final size."
 )
+_GAMES = (
+    "A search is measured in steps: a step is one trial of one game, and counts for more among "
+    "many experts. A game is undecided if its best comparator was too costly to find. In a table "
+    "of trials, a run of like trials shares a row, which gives the learner's first and last values "
+    "on them. A dash in the advice is a sleeping expert."
+)
+_RULES = (
+    "Each of these learners is written as a few formulas: an expert's state, how a trial changes "
+    "it, and the weight that it gives. The proof is found from those formulas. A schema is a "
+    "general theorem that reduces the claim to inequalities about one expert on one trial, and "
+    "each step names the lemmas that settle its inequality."
+)
 _TRACKING = (
     "A tracking theorem bounds the regret by a cost, in nats, over the rate. Each is shown for "
-    "square loss and Vovk's prediction. In its proof, $v_t$ is the vector of weights on trial $t$, "
+    "square loss and Vovk's prediction. In a proof, $v_t$ is the vector of weights on trial $t$, "
     r"and $v^m_t$ is the posterior after the Loss Update; $\ell_i$ is the loss of expert $i$."
 )
 _ERRATA = (
@@ -51,11 +63,10 @@ _ERRATA = (
 
 
 def catalogue_document(named: Mapping[str, Result], study: Study) -> Document:
-    """`named` has each result under the name of its section. Theorems are grouped by learner."""
+    """`named` has each result by its section's name. A learner's first theorem holds its others."""
     theorems: dict[str, list[Section]] = defaultdict(list)
     rules: list[Section] = []
     errata: list[Section] = []
-    titles: dict[str, str] = {}
     for name, result in named.items():
         section = result_section(result, name, study.long_games.get(entry_of(result) or ""))
         if result.rule:
@@ -64,12 +75,16 @@ def catalogue_document(named: Mapping[str, Result], study: Study) -> Document:
             errata.append(section)
         else:
             theorems[result.learner].append(section)
-            titles.setdefault(result.learner, section_title(result).partition(",")[0])
+    order = [section.name for group in (*theorems.values(), rules, errata) for section in group]
     blocks: list[Block] = [
-        Section("Index", [_index(named)], "index"),
+        Section("Index", [_index({name: named[name] for name in order})], "index"),
         _reading_guide(),
-        *(Section(titles[x], members, f"learner {x}") for x, members in theorems.items()),
-        *([Section("Rules", rules, "rules")] if rules else []),
+        *(replace(main, blocks=[*main.blocks, *others]) for main, *others in theorems.values()),
+        *(
+            [Section("Learners written as rules", [Paragraph(_RULES), *rules], "rules")]
+            if rules
+            else []
+        ),
         Section("Errata", [Paragraph(_ERRATA), *errata], "errata"),
         exact_section(study),
         notes_section(study.worlds),
@@ -80,7 +95,11 @@ def catalogue_document(named: Mapping[str, Result], study: Study) -> Document:
 def _index(named: Mapping[str, Result]) -> Table:
     return Table(
         name="summary",
-        caption=f"Every claim, without its assumptions. {TIGHTNESS}",
+        caption=prose(
+            r"Every claim, without its assumptions. $R$ is the regret, $L_A$ the learner's loss "
+            r"and $L^*$ the comparator's. A cost stands for the bound $R \le \mathrm{Cost}/\eta$. "
+            + TIGHTNESS
+        ),
         header=("Claim", "Statement", "Verdict", "Tightness"),
         rows=[
             (linked_title(x, name), _statement(x), coloured_verdict(x), tightness(x))
@@ -98,6 +117,6 @@ def _statement(result: Result) -> Text:
 
 def _reading_guide() -> Section:
     common = [s for s in SYMBOLS.values() if s.kind in ("size", "total", "count", "parameter")]
-    symbols = "Throughout, ", joined([*map(meaning, common)], "; "), "."
-    texts = f"{VERDICTS} {_SEARCHES}", symbols, prose(_TRACKING)
+    symbols = "Throughout, ", joined(meanings(common), "; "), "."
+    texts = f"{VERDICTS} {_SEARCHES}", _GAMES, symbols, prose(_TRACKING)
     return Section("How to read this", [*map(Paragraph, texts)], "reading")

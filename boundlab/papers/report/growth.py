@@ -17,7 +17,8 @@ from boundlab.reporting.documents.document import (
     Text,
     prose,
 )
-from boundlab.reporting.result_section import coloured_verdict, typeset_values
+from boundlab.reporting.result_section import coloured_verdict
+from boundlab.reporting.typesetting import typeset_values
 from boundlab.results.result import Result
 
 _AXES = {"n": "experts, n", "T": "trials, T", "k": "shifts, k", "m": "pool, m"}

@@ -27,7 +27,8 @@ from boundlab.reporting.documents.document import (
     Text,
     prose,
 )
-from boundlab.reporting.result_section import coloured_verdict, typeset_values
+from boundlab.reporting.result_section import coloured_verdict
+from boundlab.reporting.typesetting import typeset_values
 from boundlab.results.result import Result
 
 _TITLE = "Four bounds for prediction with expert advice"

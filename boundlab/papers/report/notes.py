@@ -43,7 +43,9 @@ def notes_section(worlds: Sequence[World]) -> Section:
     )
     regret = Figure(
         name="notes-regret",
-        caption=prose("The regret $R_t$ to the best expert so far, and below it $R_t/t$."),
+        caption=prose(
+            "The regret $R_t$ to the best expert so far, and then $R_t/t$ in the same colours."
+        ),
         plots=[*map(_regret_plot, worlds), *map(_average_plot, worlds)],
     )
     blocks: list[Block] = [
@@ -88,8 +90,8 @@ def _regret_plot(world: World) -> Plot:
 
 def _average_plot(world: World) -> Plot:
     plot = _regret_plot(world)
-    series = [replace(s, y=np.divide(s.y, s.x)) for s in plot.series]
-    return replace(plot, title="", ylabel="regret per day", series=series, xlog=True)
+    series = [replace(s, label="", y=np.divide(s.y, s.x)) for s in plot.series]
+    return replace(plot, ylabel="regret per day", series=series, xlog=True)
 
 
 def _adding(worlds: Sequence[World]) -> list[Block]:

@@ -55,7 +55,10 @@ def outline(y: NDArray[Any]) -> NDArray[np.intp]:
 
 
 def _tick_label(value: float, position: float = 0) -> str:
-    return f"{value:.10g}".replace("-", "\N{MINUS SIGN}")
+    digits, _, power = f"{value:.10g}".partition("e")
+    if power:
+        return "$" + rf"{digits}{{\cdot}}" * (digits != "1") + f"10^{{{int(power)}}}$"
+    return digits.replace("-", "\N{MINUS SIGN}")
 
 
 def _log_ticks(low: float, high: float) -> dict[float, str]:
@@ -70,7 +73,9 @@ def _log_ticks(low: float, high: float) -> dict[float, str]:
         for multiple in multiples:
             raised = "$" + rf"{multiple}{{\cdot}}" * (multiple > 1) + f"10^{{{power}}}$"
             place = multiple * 10.0**power
-            ticks[place] = _tick_label(place) if first >= -3 and last < 4 else raised
+            ticks[place] = (
+                _tick_label(place) if place == 1 or (first >= -3 and last < 5) else raised
+            )
     spanned = {place: label for place, label in ticks.items() if low / high**0.04 <= place <= high}
     return spanned or {low: _tick_label(low)}
 
@@ -105,11 +110,14 @@ def draw(plot: Plot, ax: "Axes") -> None:
             ticks = _log_ticks(*axis.get_data_interval())
             axis.set_ticks(list(ticks), list(ticks.values()), parse_math=True)
         else:
-            axis.set_major_locator(ticker.MaxNLocator("auto", steps=[1, 2, 5], integer=integer))
+            fewest = 2 if integer and np.ptp(axis.get_data_interval()) < 2 else 3
+            places = ticker.MaxNLocator(
+                "auto", steps=[1, 2, 5], integer=integer, min_n_ticks=fewest
+            )
+            axis.set_major_locator(places)
             axis.set_major_formatter(_tick_label)
     if plot.xticks:
-        places, names = zip(*plot.xticks, strict=True)
-        ax.set_xticks(places, names, parse_math=False)
+        ax.set_xticks(*zip(*plot.xticks, strict=True), parse_math=False)
     if plot.ylim:
         ax.set_ylim(plot.ylim)
     ax.set_xlabel(plot.xlabel, parse_math=False)

@@ -4,6 +4,7 @@ Each plot is a picture of its own, with its title and its legend. A page can the
 side by side or stack them, and need not shrink their words.
 """
 
+import re
 import textwrap
 import unicodedata
 import warnings
@@ -194,7 +195,7 @@ def _erase(ax: "Axes") -> None:
 def _tick_labels(axis: "Axis") -> list[str]:
     """The labels without the marks of mathematics, which take no room."""
     labels = axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
-    return [label.replace("^", "").strip("${}") for label in labels]
+    return [re.sub(r"[${}^]", "", label).replace(r"\cdot", "·") for label in labels]
 
 
 def _inline_svg(canvas: "Canvas", plot: Plot, place: str) -> str:

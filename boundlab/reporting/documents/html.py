@@ -35,7 +35,9 @@ _CORRECTIONS = {
     r"<mo minsize[^>]*>\(</mo>": "<mrow><mo>(</mo>",  # a binomial's brackets grow with it
     r"<mo minsize[^>]*>\)</mo>": "<mo>)</mo></mrow>",
     "<mover>": '<mover accent="true">',
-    '<mo stretchy="true">\N{MACRON}': '<mo stretchy="false">\N{MACRON}',
+    '<mo stretchy="true">\N{MACRON}': (  # or the bar merges with a capital's serif
+        '<mo stretchy="false" style="padding-bottom:.12em">\N{MACRON}'
+    ),
     r"<mo>\*</mo>": "<mo>\N{ASTERISK OPERATOR}</mo>",
     r"<mrow>(<m[in]>[^<]*</m[in]>)</mrow>": r"\1",
 }

@@ -38,6 +38,8 @@ _PREAMBLE = r"""\documentclass[10pt]{article}
 _HEADINGS = ("section", "subsection", "subsubsection", "paragraph")
 # A paper that inputs a table lacks the report's sections, so there a link is only its text.
 _NO_LINKS = "\\providecommand{\\boundlablink}[2]{#2}\n"
+# Lines of tall formulas are kept apart, and are not stretched to the margin.
+_AIRY = r"\lineskiplimit=2pt\lineskip=3pt\raggedright"
 _LONG_TABLE, _LETTERS_PER_LINE, _EMS_PER_LETTER = 30, 104, 0.485
 
 
@@ -93,7 +95,7 @@ class _Writer:
                 kind = "enumerate" if numbered else "itemize"
                 entries = "".join(f"\\item {typeset(item)}\n" for item in items)
                 lead = rf"\boundlablead{{{typeset(title)}}}" if title else ""
-                gaps = rf"\parskip=0pt\itemsep={0 if numbered else 4}pt"
+                gaps = r"\parskip=0pt\itemsep=" + (f"1pt{_AIRY}" if numbered else "4pt")
                 return f"{lead}\\begin{{{kind}}}{gaps}\n{entries}\\end{{{kind}}}"
             case model.Facts(facts):
                 entries = "".join(
@@ -101,7 +103,7 @@ class _Writer:
                     for name, value in facts
                 )
                 shape = r"\labelwidth=6em\leftmargin=6.5em\labelsep=.5em\parsep=0pt\itemsep=1pt"
-                return f"\\begin{{list}}{{}}{{{shape}}}\\raggedright\n{entries}\\end{{list}}"
+                return f"\\begin{{list}}{{}}{{{shape}}}{_AIRY}\n{entries}\\end{{list}}"
             case Table():
                 name = self.unused_name("table", block.name)
                 self.files[f"{name}.tex"] = _table(block, f"{self.stem}:{name}")
@@ -120,9 +122,10 @@ class _Writer:
 
 def _lines_needed(section: Section, level: int) -> int:
     """How many lines must be left on the page for the section to start there."""
-    if any(isinstance(block, Section) for block in section.blocks):
+    kinds = {*map(type, section.blocks)}
+    if Section in kinds:
         return 48
-    return 40 if level and any(isinstance(block, Figure) for block in section.blocks) else 14
+    return 40 if Figure in kinds and (level or model.Facts in kinds) else 14
 
 
 def _floating(kind: str, width: str, body: str) -> str:
@@ -141,9 +144,9 @@ def _table(table: Table, label: str) -> str:
     def row(cells: Iterable[Text]) -> str:
         return " & ".join(map(typeset, cells)) + " \\\\\n"
 
-    columns, body = _columns(table), "".join(map(row, table.aligned_rows))
-    stacked = re.search(r"\\(frac|binom)", body)  # these need taller rows
-    style = r"\small\tabcolsep=5pt" + r"\def\arraystretch{1.45}" * bool(stacked)
+    columns, rows = _columns(table), [*map(row, table.aligned_rows)]
+    stacked = any(re.search(r"\\(frac|binom)", x) for x in rows)  # these need room between rows
+    style, body = r"\small\tabcolsep=5pt", ("\\addlinespace[4.5pt]\n" * stacked).join(rows)
     head = f"\\toprule\n{row(table.header)}\\midrule\n"
     caption = rf"\caption[]{{{typeset(table.caption)}}}\label{{{label}}}"
     if len(table.rows) > _LONG_TABLE:
