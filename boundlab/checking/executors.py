@@ -7,7 +7,8 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from importlib import import_module
 
@@ -41,8 +42,43 @@ def cores() -> int:
     return int(cpu_count())
 
 
+@dataclass
+class _Kept:
+    """The workers that outlive one use, and what ends them."""
+
+    ending: ExitStack
+    workers: Workers | None = None
+
+
+_KEPT: ContextVar[_Kept | None] = ContextVar("kept", default=None)
+
+
+@contextmanager
+def keeping_workers() -> Iterator[None]:
+    """Within this, `processes` uses its workers again, since each takes a second to start."""
+    with ExitStack() as ending:
+        token = _KEPT.set(_Kept(ending))
+        try:
+            yield
+        finally:
+            _KEPT.reset(token)
+
+
 @contextmanager
 def processes(jobs: int) -> Iterator[Workers]:
+    """At least `jobs` workers. Kept ones are replaced if their last use ended in an error."""
+    with ExitStack() as ending:
+        kept = _KEPT.get() or _Kept(ending)
+        workers, kept.workers = kept.workers, None
+        if workers is None or workers.count() < jobs:
+            kept.ending.close()
+            workers = kept.ending.enter_context(_started(jobs))
+        yield workers
+        kept.workers = workers
+
+
+@contextmanager
+def _started(jobs: int) -> Iterator[Workers]:
     """Fresh interpreters, which neither fork this one nor rerun its main script."""
     from loky import ProcessPoolExecutor
 

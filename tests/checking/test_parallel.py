@@ -193,3 +193,17 @@ def test_a_scheduler_without_dask_names_the_extra(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     status, _, err = cli("check", "hedge", "--scheduler", "tcp://127.0.0.1:1")
     assert status == 2 and "boundlab[dask]" in err
+
+
+def test_kept_workers_serve_again_until_a_use_fails_and_end_with_the_block():
+    def worker():
+        with executors.processes(1) as workers:
+            return workers.executor.submit(os.getpid).result()
+
+    with executors.keeping_workers():
+        first = worker()
+        assert worker() == first
+        with pytest.raises(KeyError), executors.processes(1):
+            raise KeyError
+        last = worker()
+    assert last != first and not exists(first) and not exists(last)
