@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -16,12 +16,13 @@ LONG_GAME = 20  # the fewest trials in a game that is plotted over time
 
 @dataclass(frozen=True)
 class LongGame:
-    """The tightest game found of at least LONG_GAME trials. `curve` is as in a `GameRecord`."""
+    """The tightest game of LONG_GAME trials or more. Its fields are those of a `GameRecord`."""
 
     n: int
     T: int
     k: int | None
     curve: dict[str, list[float]]
+    params: dict[str, float] = field(default_factory=dict)
 
 
 def bound_plot(claim: Formula, curve: Mapping[str, Sequence[float]]) -> Plot:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate, groupby
 
+import numpy as np
+
 from boundlab.formulas.printing import latex_letters
 from boundlab.reporting.documents.document import Block, Code, Listing, Math, Paragraph, Table, Text
 from boundlab.reporting.typesetting import typeset_numbers
@@ -73,7 +75,7 @@ def trial_table(
         if most_rows // 2 >= game.T or t + 1 in named:
             return t
         return (
-            str([table[t] for table in tables.values()]),
+            [np.array(table[t], float).tobytes() for table in tables.values()],  # as NaN != NaN
             bare or game.outcomes[t],
             game.path and game.path[t],
         )
@@ -82,7 +84,7 @@ def trial_table(
     runs = [(trials[0], trials[-1]) for trials in groups]
     if len(runs) <= most_rows:
         return Table(header=header, rows=[row(*run) for run in runs])
-    ends, rows = {*runs[: most_rows // 2], *runs[-most_rows // 4 :]}, []
+    ends, rows = {*runs[: most_rows // 2], *runs[-most_rows // 4 :]}, list[tuple[Text, ...]]()
     for shown, stretch in groupby(runs, lambda run: run in ends or run[0] + 1 in named):
         rows += [row(*run) for run in stretch] if shown else [("...", *[""] * (len(header) - 1))]
     return Table(header=header, rows=rows)
@@ -106,7 +108,7 @@ def _is_bare(game: GameRecord) -> bool:
 
 def _is_packed(table: list[list[float]]) -> bool:
     wide = len(table[0]) > _MOST_COLUMNS
-    return wide and all(x in (0, 1) or math.isnan(x) for row in table for x in row)
+    return wide and all(x in (0, 1) or math.isnan(x) for row in table for x in set(row))
 
 
 def _span(first: float, last: float, between: str) -> str:

@@ -16,7 +16,7 @@ _VALUE = re.compile(rf"\b(?:{'|'.join(SYMBOLS)}|sum\([^=]*\)|\w+\(i\)) = {_NUMBE
 _SCIENTIFIC = re.compile(r"[\d.]+e[-+]\d+")
 _MINUS = re.compile(r"(?<![\w.])-(?=[\d∞])")
 _CITED = re.compile(r"(?<=From the theorem )[\w.-]*\w|(?<=the lemma )\w+")
-_VARIABLE = re.compile(r"(?<=vity in )\w+|(?<=xity in )\w+")  # concavity, or convexity
+_VARIABLE = re.compile(r"(?<=concavity in )\w+")
 
 
 def typeset_values(sentence: str, result: Result | None = None) -> Text:

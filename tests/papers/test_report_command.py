@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -205,3 +206,14 @@ def test_bad_usage_is_refused_before_the_work(cli, tmp_path, arguments, message)
     (tmp_path / "file").touch()
     code, _, err = cli("report", *arguments)
     assert code == 2 and message in err and "Traceback" not in err
+
+
+def test_the_worst_game_is_the_worst_of_both_searches(made):
+    results, found = folder.read_saved(made / "saved.json")
+    tracker = next(x for x in results if x.theorem == "fixed-share")
+    slack = replace(tracker, tightness=0.01, closest=replace(tracker.closest, T=1))
+    plan = replace(study.QUICK, claims=["fixed-share"])
+    [result], found = study.run_rest(plan, [slack], found, jobs=1)
+    assert result.tightness == pytest.approx(result.closest.lhs / result.closest.rhs)
+    assert result.tightness > 0.5 and result.closest.T >= 20 and not found.long_games
+    assert result.assumptions == tracker.assumptions

@@ -180,6 +180,19 @@ def test_decimal_points_line_up_in_columns_of_numbers():
     assert table.aligned_rows == [(row[0], gap) for row, gap in zip(rows, gaps, strict=True)]
 
 
+def test_a_dash_is_one_character_in_latex(tmp_path):
+    dashes = "1\N{EN DASH}2\N{EM DASH}3--4"
+    write_document(tmp_path / "a.tex", Document("", [model.Paragraph(dashes)]))
+    compiled(tmp_path / "a.tex")
+    assert dashes in text_of(tmp_path / "a.pdf")
+
+
+def test_a_tiny_tick_is_a_power_of_ten():
+    drawn = figure(Series("", [1, 2], [0, 2e-9]))
+    [svg] = graphics([drawn], pdf=False)[drawn].svgs
+    assert "e\N{MINUS SIGN}" not in svg and "e-09" not in svg and ">9<" in svg
+
+
 def test_a_sum_in_a_caption_is_typeset():
     parts = model.spans(typeset_values("Here best = 1, sum(avg(l^2)) = 2.5, so it holds."))
     _, second = (part.tex for part in parts if isinstance(part, model.Math))

@@ -157,10 +157,18 @@ def run_rest(
     longer = [_lengthened(x) for x in requests if _shows_little(results[x.claim])]
     long_games = {}
     for result in _checked(longer, jobs, progress):
-        if result.witness and not results[entry_of(result)].witness:
-            results[entry_of(result)] = result
+        name = str(entry_of(result))
+        if result.witness and not results[name].witness:
+            results[name] = result
+        elif not result.witness and _is_tighter(result, results[name]):
+            results[name] = replace(
+                results[name],
+                closest=result.closest,
+                tightness=result.tightness,
+                profile=results[name].profile + result.profile,
+            )
         elif game := result.witness or result.closest:
-            long_games[str(entry_of(result))] = LongGame(game.n, game.T, game.k, game.curve)
+            long_games[name] = LongGame(game.n, game.T, game.k, game.curve, game.params)
     return [results[x.claim] for x in requests], replace(study, long_games=long_games)
 
 
@@ -180,6 +188,11 @@ def _checked(
     if any(result.interrupted for result in results):
         raise KeyboardInterrupt
     return results
+
+
+def _is_tighter(second: Result, first: Result) -> bool:
+    """Whether the second search found a worse game than the one that the report would show."""
+    return not first.witness and (second.tightness or 0) > (first.tightness or 0)
 
 
 def _shows_little(result: Result) -> bool:
