@@ -178,8 +178,9 @@ def _facts(result: Result) -> Iterator[tuple[str, Text]]:
             "; ",
         ),
     )
-    if theorem:
-        yield from (("Source", theorem.source), ("Name", Code(theorem.name)))
+    yield "Source", theorem.source if theorem else ""
+    if theorem and not (result.proof and result.proof["theorem"] == theorem.name):
+        yield "Name", Code(theorem.name)  # otherwise the verdict gives it
     expected = {0: ", as expected", 1: ", but expected to be refuted"} if result.expect else {}
     known = f"{expected.get(result.exit_code, '')}. {wording.how_known(result)}"
     yield "Verdict", (coloured_verdict(result), typeset_names(known))
@@ -206,23 +207,20 @@ def _game(result: Result, game: GameRecord, name: str, kind: str) -> Iterator[Bl
     caption = typeset_values(" ".join(filter(None, about)), result)
     yield from fault_blocks(game)
     yield report_table(game, name=name, caption=caption, **({} if result.witness else _CLOSEST))
-    weights = {"Prior": None if uniform else game.prior, "Comparator": game.mixture}
-    if shown := [(label, _weights(shares)) for label, shares in weights.items() if shares]:
-        yield Facts(shown)
+    weights = {"prior": None if uniform else game.prior, "comparator's": game.mixture}
+    if shown := [f"the {whose} weights are {_weights(x)}" for whose, x in weights.items() if x]:
+        yield Paragraph(typeset_numbers(f"In that game {'; '.join(shown)}."))
     yield from departure_blocks(game)
 
 
-def _weights(shares: Sequence[float]) -> Text:
+def _weights(shares: Sequence[float]) -> str:
     total = sum(shares)
     weights = [share / total for share in shares]
-    if len(set(shares)) == 1:
-        return "uniform"
     if summary := all_but_a_few(weights):
-        return typeset_numbers(summary)
+        return summary
     if len(weights) <= _MOST_WEIGHTS:
-        return typeset_numbers(", ".join(wording.number(weight, 4) for weight in weights))
-    least, most = (wording.number(extreme(weights), 4) for extreme in (min, max))
-    return typeset_numbers(f"{len(weights)} weights, from {least} to {most}")
+        return ", ".join(wording.number(weight, 4) for weight in weights)
+    return "between {} and {}".format(*(wording.number(x(weights), 4) for x in (min, max)))
 
 
 def _figure(result: Result, game: GameRecord, name: str, long: LongGame | None) -> Iterator[Figure]:

@@ -75,18 +75,14 @@ def test_a_rules_own_constant_is_typeset(prod):
 
 @pytest.mark.parametrize(
     ("prior", "listed"),
-    [
-        ([1] * 9 + [11], ["0.05 each, but 0.55 for expert 10"]),
-        ([1, 3], ["0.25, 0.75"]),
-        ([2, 2], []),
-    ],
+    [([1] * 9 + [11], "0.05 each, but 0.55 for expert 10"), ([1, 3], "0.25, 0.75"), ([2, 2], "")],
 )
 def test_a_prior_stands_under_the_table_and_not_in_its_caption(prod, prior, listed):
     result = replace(prod, closest=replace(prod.closest, prior=prior))
-    facts = [fact for block in blocks_of(model.Facts, result) for fact in block.facts]
-    assert [written(value) for label, value in facts if label == "Prior"] == listed
+    paragraphs = [written(block.text) for block in blocks_of(model.Paragraph, result)]
+    assert paragraphs == [f"In that game the prior weights are {listed}."] * bool(listed)
     [table] = blocks_of(model.Table, result)
-    assert written(table.caption).count("The prior is") == (not listed)
+    assert ("The prior is" in written(table.caption)) == (not listed)
 
 
 def test_the_plot_of_a_second_game_gives_its_parameters(prod):

@@ -46,8 +46,8 @@ _GAMES = (
     "on them. A dash in the advice is a sleeping expert."
 )
 _RULES = (
-    "Each of these learners is written as a few formulas: an expert's state, how a trial changes "
-    "it, and the weight that it gives. The proof is found from those formulas. A schema is a "
+    "A rule is a learner written as a few formulas: an expert's state, how a trial changes "
+    "it, and the weight that it gives. Its proof is found from those formulas. A schema is a "
     "general theorem that reduces the claim to inequalities about one expert on one trial, and "
     "each step names the lemmas that settle its inequality."
 )
@@ -80,11 +80,7 @@ def catalogue_document(named: Mapping[str, Result], study: Study) -> Document:
         Section("Index", [_index({name: named[name] for name in order})], "index"),
         _reading_guide(),
         *(replace(main, blocks=[*main.blocks, *others]) for main, *others in theorems.values()),
-        *(
-            [Section("Learners written as rules", [Paragraph(_RULES), *rules], "rules")]
-            if rules
-            else []
-        ),
+        *([Section("Learners written as rules", rules, "rules")] if rules else []),
         Section("Errata", [Paragraph(_ERRATA), *errata], "errata"),
         exact_section(study),
         notes_section(study.worlds),
@@ -118,5 +114,5 @@ def _statement(result: Result) -> Text:
 def _reading_guide() -> Section:
     common = [s for s in SYMBOLS.values() if s.kind in ("size", "total", "count", "parameter")]
     symbols = "Throughout, ", joined(meanings(common), "; "), "."
-    texts = f"{VERDICTS} {_SEARCHES}", _GAMES, symbols, prose(_TRACKING)
+    texts = f"{VERDICTS} {_SEARCHES}", _GAMES, symbols, prose(_TRACKING), _RULES
     return Section("How to read this", [*map(Paragraph, texts)], "reading")

@@ -123,9 +123,9 @@ class _Writer:
 def _lines_needed(section: Section, level: int) -> int:
     """How many lines must be left on the page for the section to start there."""
     kinds = {*map(type, section.blocks)}
-    if Section in kinds:
+    if Section in kinds or kinds >= {model.Facts, Figure}:
         return 48
-    return 40 if Figure in kinds and (level or model.Facts in kinds) else 14
+    return 40 if level and Figure in kinds else 14
 
 
 def _floating(kind: str, width: str, body: str) -> str:
