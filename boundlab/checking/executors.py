@@ -1,5 +1,6 @@
 """Where work runs: in processes on this machine, or on a Dask cluster."""
 
+import gc
 import os
 import signal
 import threading
@@ -96,6 +97,7 @@ def _start(parent: int) -> None:
     """Standard output and Ctrl-C belong to the parent, and a worker does not outlive it."""
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(*gc.get_threshold()[:2], 100)  # a full collection finds little, and is slow
 
     def follow() -> None:
         while os.getppid() == parent:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from boundlab.proving.scalar.expressions import Expr, Fact, in_order
@@ -19,10 +19,19 @@ class Arithmetic:
     def __init__(self, steps: int) -> None:
         import z3
 
-        self._z3, self._context = z3, z3.Context()
+        self._z3 = z3
         self._answers: dict[tuple[frozenset[Fact], Fact], bool | None] = {}
         self._counted = 0
         self.steps_left = steps
+
+    @cached_property
+    def _context(self) -> Any:
+        return self._z3.Context()
+
+    def release(self) -> None:
+        """Free z3's context, which is many megabytes. A later question gets a new one."""
+        vars(self).pop("_context", None)
+        self._counted = 0
 
     def charge(self, steps: int) -> None:
         self.steps_left -= steps

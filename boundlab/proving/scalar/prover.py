@@ -159,6 +159,7 @@ def prove_scalar(
             left = (sampling and _failure(part, relation)) or Unproved(part)
             return replace(left, steps=steps - session.arithmetic.steps_left)
         done.append(Proved(part, tuple(proofs)))
+    session.arithmetic.release()  # a rule's proof holds dozens of sessions
     return Proved(statement, done[-1].proofs, tuple(done[:-1]))
 
 
