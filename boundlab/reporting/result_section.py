@@ -229,7 +229,7 @@ def _figure(result: Result, game: GameRecord, name: str, long: LongGame | None) 
     curve, caption = game.curve, "Both sides after each trial of that game"
     if long:
         values = {"n": long.n, **long.params, **({"k": long.k} if long.k else {})}
-        size = ", ".join(f"{name} = {wording.number(x, 3)}" for name, x in values.items())
+        size = ", ".join(f"{name} = {wording.number(x)}" for name, x in values.items())
         curve, caption = long.curve, f"Both sides during a second game, with {size}"
     claim = wording.read_back(result, result.claim)
     plots = [charts.bound_plot(claim, curve)] if len(curve["T"]) > 1 else []
