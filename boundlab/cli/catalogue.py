@@ -1,5 +1,6 @@
 """The commands about the catalogue of theorems: list, show and report."""
 
+import gc
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -117,6 +118,7 @@ def report(out: Path, saved: Path | None, no_catalogue: bool, as_json: bool, **a
         if not saved:
             with progress_bar("Catalogue") as progress:
                 results, study = run_rest(plan, results, study, progress=progress, **typed)
+        gc.freeze()  # drawing makes much garbage, and the results need not be searched for it
         with folder.blaming(saved):
             folder.write_catalogue(out, results, study, typed.get("jobs"))
         announce("catalogue")

@@ -16,6 +16,7 @@ TYPESET = {
     "loss <= 2.41*(best + log2(n))": r"L_A \le 2.41 (L^* + \log_2 n)",
     "ln(n)*k + ln(n)/2": r"\ln n \cdot k + \frac{\ln n}{2}",
     "best^2 + 2*3 + 2*(1/2)": r"(L^*)^{2} + 2 \cdot 3 + 2 \cdot \frac{1}{2}",
+    "max(x, 0)^2 + ln(x)^2": r"\max(x, 0)^{2} + (\ln x)^{2}",
     "ln(binomial(T, k)) != (k + 1)!": r"\ln \binom{T}{k} \ne (k + 1)!",
     "1e-6*my_rate + 2.5e30": r"10^{-6} \mathit{my\_rate} + 2.5 \cdot 10^{30}",
     "floor(abs(x))": r"\left\lfloor \left|x\right|\right\rfloor",

@@ -16,6 +16,7 @@ import pytest
 from boundlab.bounds.catalogue import CATALOGUE
 from boundlab.papers.experiments import study
 from boundlab.papers.report import folder
+from boundlab.reporting.rules import TITLES
 from tests.reporting.programs import compiled, in_chromium, text_of
 
 
@@ -113,8 +114,9 @@ def test_the_catalogue_keeps_its_menu_in_view_and_indexes_each_formula(made, tmp
     seen = in_chromium(made / "reports/catalogue.html", tmp_path, width)
     assert seen["menu"] == [0]
     titles, formulas = (seen["cells"][column : 4 * 14 : 4] for column in (4, 5))
-    for title, result in zip(titles, saved(made)["results"], strict=True):
-        assert title.endswith(CATALOGUE[result["theorem"]].title if result["theorem"] else "boa")
+    named = [CATALOGUE[x["theorem"]].title for x in saved(made)["results"] if x["theorem"]]
+    assert {x.removeprefix("Erratum: ") for x in titles} == {*named, TITLES["boa"]}
+    assert seen["index"] == [0]
     assert "2.41" in formulas[0] and all("≤" in x or "=" in x for x in formulas)
 
 

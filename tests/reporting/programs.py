@@ -39,6 +39,7 @@ function measure(view) {
         Math.abs(a.top - b.top) < 3 && a.left < b.left && b.left < a.right + 2;
       return ticks.filter(a => ticks.some(b => touch(box(a), box(b)))).map(e => e.textContent);
     }),
+    index: all("#index .scroll").map(e => e.scrollWidth - e.clientWidth),
     menu: (view.scrollTo(0, 5000), all("nav").map(top)),
     clipped: all("svg text").filter(e => !within(box(e), box(e.ownerSVGElement)))
       .map(e => e.textContent),

@@ -5,10 +5,12 @@ from dataclasses import replace
 import pytest
 
 import boundlab
+from boundlab.learners.rules.files import built_in_rules
 from boundlab.reporting import wording
 from boundlab.reporting.charts import LongGame
 from boundlab.reporting.documents import document as model
 from boundlab.reporting.result_section import result_section
+from boundlab.reporting.rules import TITLES
 from boundlab.reporting.trials import all_but_a_few, report_table
 from boundlab.reporting.typesetting import typeset_names, typeset_numbers
 from boundlab.results.result import GameRecord
@@ -64,6 +66,10 @@ def test_numbers_and_names_are_typeset():
     assert written(typeset_names(cited)) == (
         "From the theorem `a-b.c`, by concavity in $r$, the lemma `ln_low`."
     )
+
+
+def test_every_built_in_rule_has_a_title():
+    assert TITLES.keys() == built_in_rules().keys()
 
 
 def test_a_rules_own_constant_is_typeset(prod):
