@@ -38,7 +38,6 @@ from boundlab.reporting.typesetting import typeset_names, typeset_numbers, types
 from boundlab.results.result import GameRecord, Result
 
 _CLOSEST = {"most_rows": 6, "widest": 38}  # a game that is no witness needs only a glimpse
-_MOST_WEIGHTS = 16
 # These replace the plain definitions of the symbol table.
 _MEANINGS = {
     "regret": "$L_A - L^*$",
@@ -201,24 +200,28 @@ def _game(result: Result, game: GameRecord, name: str, kind: str) -> Iterator[Bl
     if not game.fault and result.claim is not None and game.lhs is not None:
         sides = wording.sides if result.witness else wording.closest_sides
         about.append(f"Here {wording.totals(game)}, so {sides(game)}.")
+        about.append(wording.LUCK * (result.bandit and not result.witness))
     if game.counts:
         fewest, most = (wording.number(extreme(game.counts), 3) for extreme in (min, max))
         about.append(f"Each column of advice stands for {fewest} to {most} experts.")
     caption = typeset_values(" ".join(filter(None, about)), result)
     yield from fault_blocks(game)
     yield report_table(game, name=name, caption=caption, **({} if result.witness else _CLOSEST))
+    listed = 16 if result.witness else 8
     weights = {"prior": None if uniform else game.prior, "comparator's": game.mixture}
-    if shown := [f"the {whose} weights are {_weights(x)}" for whose, x in weights.items() if x]:
+    if shown := [
+        f"the {whose} weights are {_weights(x, listed)}" for whose, x in weights.items() if x
+    ]:
         yield Paragraph(typeset_numbers(f"In that game {'; '.join(shown)}."))
     yield from departure_blocks(game)
 
 
-def _weights(shares: Sequence[float]) -> str:
+def _weights(shares: Sequence[float], most: int) -> str:
     total = sum(shares)
     weights = [share / total for share in shares]
     if summary := all_but_a_few(weights):
         return summary
-    if len(weights) <= _MOST_WEIGHTS:
+    if len(weights) <= most:
         return ", ".join(wording.number(weight, 4) for weight in weights)
     return "between {} and {}".format(*(wording.number(x(weights), 4) for x in (min, max)))
 

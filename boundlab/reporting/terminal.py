@@ -95,7 +95,7 @@ def _search(result: Result) -> Iterator[Block]:
         yield Paragraph(f"Searched {wording.effort(result)}")
     if result.closest and (result.tightness or 0) > 0:
         size, sides = wording.size(result, result.closest), wording.closest_sides(result.closest)
-        luck = " That is in a sample of its draws, and is partly luck." * result.bandit
+        luck = f" {wording.LUCK}" * result.bandit
         yield Paragraph(f"Tightness {result.tightness:.4f}, with {size}: {sides}.{luck}")
 
 

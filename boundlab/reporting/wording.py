@@ -25,6 +25,7 @@ _REMARKS = {
         "which also finds code that is wrong inside its bound."
     ),
 }
+LUCK = "That is in a sample of its draws, and is partly luck."  # of a bandit's tightest game
 _MOST_LISTED = 12
 _IN_WORDS = {
     "prediction vovk": "Vovk's prediction",

@@ -143,6 +143,11 @@ def test_mathml_spaces_a_logarithm_as_tex_does():
     assert "<mo>&lt;</mo>" in mathml("a < b")
 
 
+def test_mathml_tells_a_sign_from_a_difference_and_a_product_from_a_length():
+    assert mathml(r"x - 1 \ge -\exp(-y)").count('form="prefix">\N{MINUS SIGN}') == 2
+    assert mathml("2dd").count("<mi>d</mi>") == 2
+
+
 def test_another_suffix_is_refused(tmp_path):
     with pytest.raises(BoundlabError, match=r"must end in \.html or \.tex"):
         write_document(tmp_path / "a.pdf", Document("", []))

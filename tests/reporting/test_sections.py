@@ -97,6 +97,12 @@ def test_the_plot_of_a_second_game_gives_its_parameters(prod):
     assert r"with $n = 4$, $\alpha = 0.1$, $k = 1$." in written(figure.caption)
 
 
+def test_a_bandits_worst_game_is_said_to_be_partly_luck(prod):
+    [table] = blocks_of(model.Table, boundlab.check("exp3", "exp3", budget=300))
+    assert "luck" in written(table.caption)
+    assert "luck" not in written(blocks_of(model.Table, prod)[0].caption)
+
+
 def test_rounding_does_not_make_a_bound_that_is_met_look_broken():
     game = game_of([1, 0], loss=42 + 1.66668e-9, best=42, lhs=1.66668e-9, rhs=1.66667e-9)
     assert wording.closest_sides(game) == "both sides are 1.66667e-09, up to rounding"

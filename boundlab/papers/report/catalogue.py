@@ -34,7 +34,8 @@ from boundlab.results.result import Result
 
 _SEARCHES = (
     "Proved claims are searched too, which is what measures their tightness. A search may miss the "
-    "worst game of a size, so a true tightness is at least the one shown. The proofs printed here "
+    "worst game of a size, so a true tightness is at least the one shown. A bandit's is the "
+    "exception, as it comes from a sample of the learner's draws. The proofs printed here "
     "are outlines. Where the worst game is very short, or has no shift to track, the plot shows "
     "the worst of a second search among games of some length. A tuned bound speaks only of a "
     "game's end, and is drawn at its final size."

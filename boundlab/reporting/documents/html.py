@@ -34,6 +34,8 @@ _CORRECTIONS = {
     "<mo>([/.])</mo>": r'<mo lspace="0" rspace="0">\1</mo>',
     r"<mo minsize[^>]*>\(</mo>": "<mrow><mo>(</mo>",  # a binomial's brackets grow with it
     r"<mo minsize[^>]*>\)</mo>": "<mo>)</mo></mrow>",
+    '<mo stretchy="false">[|]': '<mo stretchy="false" lspace="0" rspace="0">|',
+    "([(,=≤≥;]</mo>)<mo>\N{MINUS SIGN}": '\\1<mo form="prefix">\N{MINUS SIGN}',
     "<mover>": '<mover accent="true">',
     '<mo stretchy="true">\N{MACRON}': (  # or the bar merges with a capital's serif
         '<mo stretchy="false" style="padding-bottom:.12em">\N{MACRON}'
@@ -167,6 +169,7 @@ def mathml(tex: str) -> str:
     from latex2mathml.converter import convert
 
     tex = _BEFORE_OPERATOR.sub(lambda m: m[0] + r"\," * (m[1] not in _SPACED_ALREADY), tex)
+    tex = re.sub(r"(?<=\d)(?= ?[a-z]{2})", "{}", tex)  # or 2dd would be read as a length
     markup = convert(_AFTER_OPERATOR.sub(r"\g<0>\\,", tex))
     markup = re.sub("&#x[0-9A-F]+;", lambda code: escape(unescape(code[0])), markup)
     for pattern, corrected in _CORRECTIONS.items():
