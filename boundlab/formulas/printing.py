@@ -73,6 +73,9 @@ def text(node: Node) -> str:
             return f"{text(left)} {head} {text(right)}"
         case Call("neg", (arg,)):
             return "-" + _text(arg, _POWER)
+        case Call("^", (base, Call(_, (Number(),)) as power)):
+            # In n^ln(2), the (2) could be an equation's number.
+            return f"{_text(base, _ATOM)}^({text(power)})"
         case Call("^", (base, power)):
             return f"{_text(base, _ATOM)}^{_text(power, _POWER)}"
         case Call(head, (left, right)) if head in _BINDING:

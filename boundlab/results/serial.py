@@ -128,7 +128,10 @@ def result_from(entry: object) -> Result:
 
 def from_json(kind: type[T], data: object) -> T:
     """JSON data as a `kind`. Raises a ValueError that names the place that does not fit."""
-    return msgspec.convert(_with_floats(_type_info(kind), data), kind)
+    try:
+        return msgspec.convert(_with_floats(_type_info(kind), data), kind)
+    except msgspec.ValidationError as error:  # not a ValueError in msgspec 0.19
+        raise ValueError(error) from None
 
 
 _type_info: Callable[[type], inspect.Type] = cache(inspect.type_info)

@@ -55,6 +55,10 @@ def test_text_reads_back_as_the_same_tree(formula):
     assert _reread(formula.text).tree == replace(formula.tree, {}, {"log": "ln"})
 
 
+def test_an_exponent_does_not_end_like_an_equation_s_number():
+    assert Formula.of("n^(ln(2))").text == "n^(ln(2))"
+
+
 @seeded
 @given(formulas(), points)
 def test_latex_reads_back_with_the_same_value_and_converts(formula, point):

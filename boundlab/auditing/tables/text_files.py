@@ -217,6 +217,9 @@ def _parse(body: str, heading: _Heading, as_text: Collection[int]) -> list[Array
     columns = range(heading.width + 1)
     # A first row of full length tells pandas the width, whatever the rows below it are like.
     opening = heading.separator.join("0" * len(columns))
+    # Before 3.1, pandas misreads the last digit of many floats unless it is asked not to.
+    careless = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+    exact = {"float_precision": "round_trip"} if careless else {}
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame = pd.read_csv(
@@ -228,6 +231,7 @@ def _parse(body: str, heading: _Heading, as_text: Collection[int]) -> list[Array
                 keep_default_na=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
+                **exact,
             )
     except pd.errors.ParserError as error:
         if long := re.search(r"fields in line (\d+)", str(error)):

@@ -46,7 +46,10 @@ SPELLINGS = [
     "2023. szeptember|2023. október|2023. november|2023. december",
     "syyskuu 2023|lokakuu 2023|marraskuu 2023|joulukuu 2023",
     "सितंबर 2023|अक्टूबर 2023|नवंबर 2023|दिसंबर 2023",
-    "กันยายน 2566|ตุลาคม 2566|พฤศจิกายน 2566|ธันวาคม 2566",
+    pytest.param(
+        "กันยายน 2566|ตุลาคม 2566|พฤศจิกายน 2566|ธันวาคม 2566",
+        marks=pytest.mark.skipif(pd.__version__ < "3", reason="pandas 2 has no year after 2262"),
+    ),
     "wrz-23|paz-23|lis-23|gru-23",
     "Dez 22|Jan 23|Mrz 23|Mai 23",
     "Nov-22|Dec-22|Jan-23|Feb-23",
