@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import selectors
 import shlex
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
@@ -71,6 +72,11 @@ class Command:
         timeout: float = DEFAULT_TIMEOUT,
         cwd: str | Path = ".",
     ) -> None:
+        if not hasattr(selectors, "PollSelector"):
+            raise BoundlabError(
+                "A program cannot be checked on this system, which cannot poll pipes. Use Linux, "
+                "macOS or, on Windows, WSL."
+            )
         if not (isinstance(timeout, int | float) and 0 < timeout <= MAX_TIMEOUT):
             raise BoundlabError(
                 f"The timeout is in seconds, above 0 and at most {MAX_TIMEOUT}, not {timeout!r}."

@@ -167,6 +167,12 @@ def test_a_command_that_cannot_start_is_a_usage_error(cli, command, message):
     assert status == 2 and message in err and not Path("made").exists()
 
 
+def test_a_system_that_cannot_poll_pipes_is_a_usage_error(cli, monkeypatch):
+    monkeypatch.delattr("selectors.PollSelector")  # as on Windows
+    status, _, err = cli("check", "--command", "touch made", "hedge")
+    assert status == 2 and "WSL" in err and "Traceback" not in err and not Path("made").exists()
+
+
 @pytest.mark.parametrize("timeout", [0, float("nan"), float("inf"), "1"])
 def test_a_bad_timeout_is_refused(timeout):
     with pytest.raises(BoundlabError, match="timeout"):
