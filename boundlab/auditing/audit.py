@@ -115,7 +115,7 @@ def run_audit(source: Any, layout: Layout, question: AuditQuestion) -> Audit:
         range_given=question.range is not None,
         scale=units.scale,
         skipped=table.skipped,
-        absences=int(np.isnan(game.advice).sum()),
+        absences=data.present.size - int(np.count_nonzero(data.present)),
         experts=data.experts(),
         references=references(data),
         notes=notes,

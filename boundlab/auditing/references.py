@@ -11,10 +11,10 @@ from boundlab.comparators.mixtures import Objective
 def references(data: ScaledData) -> list[Reference]:
     """A gap is filled with the plain average, so that all are scored on the same rounds."""
     game, function, advice = data.game, data.game.loss, data.game.advice
-    if game.awake is not None:
-        advice = np.where(game.awake, advice, data.average[:, None])
+    if not data.present.all():
+        advice = np.where(data.present, advice, data.average[:, None])
     totals = function.of_experts(game.outcomes, advice).sum(axis=0)
-    ever = np.flatnonzero(~np.isnan(game.advice).all(axis=0))
+    ever = np.flatnonzero(data.present.any(axis=0))
     best = int(ever[totals[ever].argmin()])
     found = [
         Reference(name="plain average", mean_loss=data.mean(data.average_losses.sum())),

@@ -60,6 +60,24 @@ class ScaledData:
         return self.game.loss.name
 
     @cached_property
+    def present(self) -> Array:
+        return ~np.isnan(self.game.advice)
+
+    @cached_property
+    def _losses(self) -> Array:
+        return self.game.losses
+
+    @cached_property
+    def _totals(self) -> tuple[Array, Array]:
+        """For each expert, the number of rounds where it is present, and its loss on them."""
+        return self.present.sum(axis=0), self._where_present(self._losses)
+
+    def _where_present(self, losses: Array) -> Array:
+        """For each expert, the sum of these losses over the rounds where it is present."""
+        with np.errstate(invalid="ignore"):
+            return np.asarray(np.where(self.present, losses, 0.0).sum(axis=0))
+
+    @cached_property
     def average(self) -> Array:
         """The plain average of the experts that are present."""
         return np.asarray(np.nanmean(self.game.advice, axis=1))
@@ -73,9 +91,6 @@ class ScaledData:
         return self.units.total(loss, self.game.T) / self.game.T
 
     def experts(self) -> list[Expert]:
-        present = ~np.isnan(self.game.advice)
-        with np.errstate(invalid="ignore"):
-            totals = self.game.losses.sum(axis=0, where=present)
         return [
             Expert(
                 name=name,
@@ -83,7 +98,7 @@ class ScaledData:
                 loss=self.units.total(total, count),
                 gain=self.units.gain(total, count),
             )
-            for name, count, total in zip(self.names, present.sum(axis=0), totals, strict=True)
+            for name, count, total in zip(self.names, *self._totals, strict=True)
         ]
 
     def played(self, baseline: Baseline) -> AuditRow:
@@ -100,7 +115,7 @@ class ScaledData:
         partition: Member
         if problem.comparator.as_path is not None and (counts or not problem.every):
             partition = best_partition(
-                trace.expert_losses(),
+                np.where(self.present, self._losses, trace.losses[:, None]),
                 shifts=counts.get("k", 0),
                 pool=counts.get("m"),
                 exactly=exactly,
@@ -206,11 +221,9 @@ class ScaledData:
         return int((~np.isnan(advice[:, sleeper.path[0]])).sum()) if sleeper else len(advice)
 
     def _against(self, trace: Trace) -> dict[str, float]:
-        present = ~np.isnan(self.game.advice)
+        (rounds, theirs), own = self._totals, self._where_present(trace.losses[:, None])
         with np.errstate(invalid="ignore"):
-            gaps = (trace.losses[:, None] - trace.expert_losses()).sum(axis=0, where=present)
-            own = np.broadcast_to(trace.losses[:, None], present.shape).sum(axis=0, where=present)
-            gaps = _without_dust(gaps, own, present.sum(axis=0))
+            gaps = _without_dust(own - theirs, own, rounds)
         return dict(zip(self.names, (self.units.scale * gaps).tolist(), strict=True))
 
 

@@ -23,6 +23,7 @@ from boundlab.numerics.arrays import Array
 _FAR = 10  # a column this many times the outcomes' spread away from them is in other units
 _TIMES = 3  # so is one this many times smaller or larger than every outcome
 _FOLLOWS = 0.5  # the correlation above which a column follows the outcome
+_SAMPLE = 20_000  # rows that show how a column stands to the outcome
 _CHANCE = 7  # a pattern that lasts for more rows than this is not taken for chance
 
 
@@ -175,7 +176,8 @@ def _strays(raw: RawTable, columns: Mapping[int, Array], outcomes: Array) -> lis
     Such a column has another order of size. Or it fails to follow the outcome where another column
     does, and either lies outside the outcomes' range or has a name such as error.
     """
-    pairs = {i: _both_known(values, outcomes) for i, values in columns.items()}
+    some = slice(None, None, 1 + len(outcomes) // _SAMPLE)
+    pairs = {i: _both_known(values[some], outcomes[some]) for i, values in columns.items()}
     pairs = {i: (x, y) for i, (x, y) in pairs.items() if len(y) > _CHANCE and np.ptp(y)}
     varying = [i for i, (x, _) in pairs.items() if np.ptp(x)]
     following = {i for i in varying if np.corrcoef(*pairs[i])[0, 1] > _FOLLOWS}
