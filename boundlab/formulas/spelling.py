@@ -138,7 +138,7 @@ def of_any_expert(spelling: str) -> str | None:
     return found and ("regret" if found[1].startswith("R") else "best")
 
 
-def fix_for(name: str, constants: Collection[str], *, called: bool = False) -> str:
+def fix_for(name: str, constants: Collection[str], *, called: bool = False, typed: str = "") -> str:
     """What to write in place of an unknown name."""
     if name in BIG_O:
         return BIG_O_FIX
@@ -161,7 +161,7 @@ def fix_for(name: str, constants: Collection[str], *, called: bool = False) -> s
     if re.fullmatch(r"L[ATtn]?|(((wide)?tilde|hat)?[LMRm]|loss|best|regret)\*?_.*", name):
         return (
             "Write loss for the learner's total, best for the comparator's, or regret; "
-            f"or say which it is, as in {assign(name, 'loss')}."
+            f"or say which it is, as in {assign(typed or name, 'loss')}."
         )
     # Only words can be misspelt. One letter of a symbol such as L_T changes its meaning.
     words = [word for word in (*SYMBOLS, "mistakes", *constants) if len(word) > 1]

@@ -205,7 +205,8 @@ class Vocabulary:
             if not is_identifier(name):
                 raise self.source.error(token, "Give this a plain name, such as c or c_1.")
             return
-        fix = fix_for(name.partition("_")[0] if unread else name, self.constants, called=unread)
+        unknown = name.partition("_")[0] if unread else name
+        fix = fix_for(unknown, self.constants, called=unread, typed=bare(token))
         if re.search(r"(\||vert)\s*$", self.source.text[: start(token)]) and re.match(
             r"\s*(\||\\r?vert|\\right)", self.source.text[end(token) :]
         ):
