@@ -283,6 +283,26 @@ def require_percent_signs(columns: Sequence[tuple[RawTable, int]]) -> None:
             )
 
 
+def require_no_thousands(raw: RawTable, columns: Sequence[int], numbers: Array) -> None:
+    """Refuse a column such as 987, 1.012, 995, whose mark would be read as a decimal one."""
+    if raw.decimal or raw.unit != "line" or not (abs(numbers) >= 100).any():
+        return
+    sizes = abs(np.nan_to_num(numbers))
+    whole = sizes % 1 == 0
+    marked = ~whole & (sizes > 1) & (sizes < 20) & (sizes.round(3) == sizes)
+    if not (whole & (sizes < 1000) | marked).all():
+        return
+    for i, column in enumerate(columns):
+        hundreds = np.unique(sizes[sizes[:, i] >= 100, i])
+        if len(hundreds) > 1 and (three := sizes[:, i].round(2) != sizes[:, i]).any():
+            row = int(three.argmax())
+            raise BoundlabError(
+                f"{raw.place(row, column)}: {raw.cell(row, column)!r} stands beside whole numbers "
+                f"such as {hundreds[-1]:g}, so it may be in thousands. Give the decimal mark: "
+                f"{option('decimal', '.')} or {option('decimal', ',')}"
+            )
+
+
 def label_of(value: Any) -> str:
     whole = isinstance(value, float) and value.is_integer()
     return str(int(value) if whole else value).strip().removesuffix("T00:00:00.000000")

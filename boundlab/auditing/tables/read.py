@@ -16,7 +16,12 @@ from boundlab.auditing.tables.long_tables import widened
 from boundlab.auditing.tables.markers import require_no_markers
 from boundlab.auditing.tables.names import listing, names_an_index, numbers_rows
 from boundlab.auditing.tables.ordering import in_order, ordering_clock
-from boundlab.auditing.tables.raw_table import RawTable, require_one_currency, require_percent_signs
+from boundlab.auditing.tables.raw_table import (
+    RawTable,
+    require_no_thousands,
+    require_one_currency,
+    require_percent_signs,
+)
 from boundlab.auditing.tables.repeats import Repeats
 from boundlab.auditing.tables.sources import Sources, gathered, outcome_column
 from boundlab.auditing.tables.time_columns import Clock, has_written_dates, holds_times
@@ -44,6 +49,7 @@ def read_forecasts(source: Table, layout: Layout) -> Forecasts:
     if not np.isnan(layout.markers).any():
         require_no_markers(advice, [*filter(None, [outcomes]), *own.values()])
     require_percent_signs(written)
+    require_no_thousands(raw, used, numbers)
     table = Forecasts(
         advice.origin.columns,
         advice,

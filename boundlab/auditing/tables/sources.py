@@ -14,7 +14,7 @@ from boundlab.auditing.tables.layout import Column, Layout, Table
 from boundlab.auditing.tables.loading import is_read_as_text, is_workbook, load_table
 from boundlab.auditing.tables.names import folded, listing
 from boundlab.auditing.tables.period_labels import doubtful_periods
-from boundlab.auditing.tables.raw_table import RawTable, number
+from boundlab.auditing.tables.raw_table import RawTable, number, require_no_thousands
 from boundlab.auditing.tables.split_times import with_whole_times
 from boundlab.auditing.tables.time_columns import find_clocks, has_written_dates
 from boundlab.auditing.tables.totals import without_totals_of
@@ -156,7 +156,9 @@ def _with_outcomes(first: RawTable, second: RawTable, layout: Layout, labels: se
     used = _values_in(first, layout)
     timed = replace(layout, time=None) if _times_elsewhere(first, second, layout) else layout
     rows, how, keys = paired(first, second, column, used, timed)
-    outcomes = Values.of(second, second.numbers([column]), [column]).rounds(rows)
+    numbers = second.numbers([column])
+    require_no_thousands(second, [column], numbers)
+    outcomes = Values.of(second, numbers, [column]).rounds(rows)
     outcomes.numbers[rows < 0] = np.nan
     spare = int((~second.blank).sum()) - len(np.unique(rows[(rows >= 0) & ~second.blank[rows]]))
     notes = (*first.notes, *second.notes, f"Outcomes are from {second.source}, {how}.")

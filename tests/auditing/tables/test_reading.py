@@ -386,3 +386,13 @@ def test_percentages_are_not_mixed_with_plain_points(saved):
 def test_names_that_differ_in_case_and_forecast_side_by_side_are_two_experts(saved):
     table = {"t": [1, 1, 2, 2, 3, 3], "who": [*"mM"] * 3, "p": [0.2, 0.7] * 3, "y": 1}
     assert saved(table, round="t", expert="who", forecast="p").experts == ["m", "M"]
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(";", ","), ("\t", "."), (",", ".")])
+def test_thousands_beside_hundreds_are_not_taken_for_decimals(tmp_path, separator, mark):
+    text = "y a\n987 1'040\n1'012 960\n995 1'001\n1'107 975"
+    (path := tmp_path / "t.csv").write_text(text.replace(" ", separator).replace("'", mark))
+    with pytest.raises(BoundlabError, match=r"line 4, column 'a'.* may be in thousands"):
+        read_forecasts(path, Layout(outcome="y"))
+    found = read_forecasts(path, Layout(outcome="y", decimal=".,".replace(mark, "")))
+    assert found.outcomes.numbers[:, 0].tolist() == [987, 1012, 995, 1107]
