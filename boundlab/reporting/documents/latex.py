@@ -50,7 +50,7 @@ def sources(
 
     `stem` names their folder and starts their labels, so that one paper can hold several reports.
     """
-    writer = _Writer(drawn, stem)
+    writer = _Writer(drawn, stem, is_reference=document.menu)
     body = writer.blocks(document.blocks, 0)
     title = rf"{{\raggedright\LARGE\bfseries {typeset(document.title)}\par}}"
     opening = f"\\begin{{document}}\n{title}\n\n{typeset(document.subtitle)}"
@@ -66,8 +66,9 @@ def sources(
 class _Writer:
     """Writes blocks as LaTeX, and collects the files of the tables and the figures."""
 
-    def __init__(self, drawn: Mapping[Figure, Graphic], stem: str) -> None:
+    def __init__(self, drawn: Mapping[Figure, Graphic], stem: str, *, is_reference: bool) -> None:
         self.drawn, self.stem, self.folder = drawn, stem, f"{stem}-parts"
+        self.is_reference = is_reference
         self.files: dict[str, str | bytes] = {}
 
     def blocks(self, blocks: Iterable[Block], level: int) -> str:
@@ -81,7 +82,7 @@ class _Writer:
                     rf"\{_HEADINGS[level]}{{\texorpdfstring{{{typeset(title)}}}{{{bookmark}}}}}"
                 )
                 label = rf"\label{{{slug(name)}}}" if name else ""
-                room = rf"\boundlabroom{{{_lines_needed(block, level)}}}"
+                room = rf"\boundlabroom{{{_lines_needed(block, level, self.is_reference)}}}"
                 return f"{room}{heading}{label}\n{self.blocks(blocks, level + 1)}"
             case model.Paragraph(text):
                 return typeset(text)
@@ -120,10 +121,10 @@ class _Writer:
         return f"{name}-{len(self.files)}" if f"{name}.tex" in self.files else name
 
 
-def _lines_needed(section: Section, level: int) -> int:
+def _lines_needed(section: Section, level: int, is_reference: bool) -> int:
     """How many lines must be left on the page for the section to start there."""
     kinds = {*map(type, section.blocks)}
-    if Section in kinds or kinds >= {model.Facts, Figure}:
+    if Section in kinds or (is_reference and Figure in kinds):  # a page for each entry
         return 48
     return 40 if level and Figure in kinds else 14
 
