@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
 from unicodedata import normalize
 
 _MOST = 36  # twelve months, each in a few spellings
 _STEM = 3  # any beginning of a name that is this long stands for it, as Sept does
 _GERMAN = {"mrz": "marz", "maerz": "marz", "janner": "januar"}  # usual, and not in Babel's German
 _TIMETABLE = {("r", 3), ("u", 6)}  # Thursday and Sunday, where each day has one letter
+_FOLLOWED = 100  # labels that are followed through the calendar
 _SHORT = 7  # so few steps must all follow the calendar, since some may do so by chance
 _SEASONS = {"spring": 1, "summer": 2, "autumn": 3, "fall": 3}
 _LISTS = (
@@ -51,29 +51,33 @@ def calendar_direction(labels: Sequence[str], share: float) -> int:
     """
     if not 3 <= len({*labels}) <= _MOST or len(labels) < 4:
         return 0
-    steps = Counter(pairwise(map(_plain, labels)))
-    words = {word for step in steps for word in step}
-    needed = max(share * steps.total(), min(steps.total(), _SHORT))
+    words = [*map(_plain, labels[:_FOLLOWED])]
+    needed = max(share * (len(words) - 1), min(len(words) - 1, _SHORT))
     # Among so many languages, four initials follow some calendar by chance.
-    for languages in (["en"], _languages() if len(labels) > 4 else []):
+    for languages in (["en"], _languages() if len(words) > 4 else []):
         cycles = (_places(each, kind) for each in languages for kind in ("days", "months"))
-        fitting = [cycle for cycle in cycles if cycle.keys() >= words]
-        up, down = (max((_taken(steps, x, way) for x in fitting), default=0) for way in (1, -1))
+        fitting = [cycle for cycle in cycles if cycle.keys() >= {*words}]
+        up, down = (
+            max((_steps_forwards(words[::way], cycle) for cycle in fitting), default=0)
+            for way in (1, -1)
+        )
         if max(up, down) >= needed:
             return 1 if up > down else -1
     return 0
 
 
-def _taken(steps: Counter[tuple[str, str]], places: Mapping[str, set[int]], way: int) -> int:
-    """How many of the steps may go to the next name, or with a `way` of -1 to the one before."""
+def _steps_forwards(words: Sequence[str], places: Mapping[str, set[int]]) -> int:
+    """How many of the words can be the day or month after the one before them."""
     length = len(set().union(*places.values()))
-    weekend = {(4, 0)} if length == 7 else set()
-    following = {(i, (i + 1) % length) for i in range(length)} | weekend
-    return sum(
-        count
-        for (this, then), count in steps.items()
-        if any((i, j)[::way] in following for i in places[this] for j in places[then])
-    )
+    steps, possible = 0, places[words[0]]
+    for word in words[1:]:
+        after_friday = {0} if length == 7 and 4 in possible else set()
+        reached = ({(i + 1) % length for i in possible} | after_friday) & places[word]
+        steps, possible = steps + bool(reached), reached or places[word]
+        # Equal neighbours, such as the S and S of a weekend, count as one label.
+        while more := {(i + 1) % length for i in possible} & places[word] - possible:
+            possible = possible | more
+    return steps
 
 
 @lru_cache
@@ -129,7 +133,8 @@ def _places(language: str, kind: str) -> Mapping[str, set[int]]:
     for name, rank in names | (_TIMETABLE if (language, kind) == ("en", "days") else set()):
         for end in range(len(name)):
             places.setdefault(name[: end + 1], set()).add(rank - (kind == "months"))
-    return places
+    length = len({rank for _, rank in names})  # a beginning that all share, such as de, names none
+    return {start: found for start, found in places.items() if len(found) < length}
 
 
 def _unambiguous(pairs: set[tuple[str, int]]) -> dict[str, int]:

@@ -174,7 +174,7 @@ def _strays(raw: RawTable, columns: Mapping[int, Array], outcomes: Array) -> lis
     """The columns that plainly measure something else. Being noisy or biased is not enough.
 
     Such a column has another order of size. Or it fails to follow the outcome where another column
-    does, and either lies outside the outcomes' range or has a name such as error.
+    does, and either lies beyond the outcomes' range or has a name such as error.
     """
     some = slice(None, None, 1 + len(outcomes) // _SAMPLE)
     pairs = {i: _both_known(values[some], outcomes[some]) for i, values in columns.items()}
@@ -192,7 +192,8 @@ def _strays(raw: RawTable, columns: Mapping[int, Array], outcomes: Array) -> lis
         one_sign = y.min() > 0 or y.max() < 0
         if size > _TIMES * sizes.max() or (one_sign and _TIMES * size < sizes.min()):
             return True
-        return aimless and column in varying and not y.min() <= _median(x) <= y.max()
+        low, high = np.quantile(x, [0.1, 0.9])
+        return bool(aimless and column in varying and (high < y.min() or low > y.max()))
 
     return [column for column, pair in pairs.items() if strays(column, *pair)]
 

@@ -50,3 +50,11 @@ POOR = {
 @pytest.mark.parametrize("name", POOR)
 def test_a_poor_forecaster_is_an_expert(saved, name):
     assert saved(table(DEMAND, name, POOR[name])).experts == ["a", name]
+
+
+def test_a_few_rows_do_not_condemn_a_forecaster_that_is_biased_and_noisy(saved):
+    rng = np.random.default_rng(0)
+    for _ in range(30):
+        y = rng.normal(100, 10, 10)
+        found = saved({"y": y, "a": y + rng.normal(0, 3, 10), "b": y + rng.normal(10, 15, 10)})
+        assert found.experts == ["a", "b"]

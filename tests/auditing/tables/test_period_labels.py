@@ -243,7 +243,15 @@ def test_other_labels_are_not_periods(saved, name, labels):
     assert played(saved(labelled(labels, name))) == Y
 
 
-INITIALS = ["M T W T F", "M T W T F S S", "M Tu W Th F", "M T W R F", "M D M D F", "L M M J V S D"]
+INITIALS = [
+    "M D M D F S S",
+    "M T W T F",
+    "M T W T F S S",
+    "M Tu W Th F",
+    "M T W R F",
+    "M D M D F",
+    "L M M J V S D",
+]
 
 
 @pytest.mark.parametrize("weeks", [1, 3])
