@@ -129,12 +129,14 @@ def _names(language: str, kind: str) -> Ranks:
 def _places(language: str, kind: str) -> Mapping[str, set[int]]:
     """The places from 0 of all the months or days that each beginning of a name may stand for."""
     names = _spellings(language, kind, "wide", "abbreviated", "narrow")
+    names |= _TIMETABLE if (language, kind) == ("en", "days") else set()
+    starts = {(name[:end], rank) for name, rank in names for end in range(1, len(name))}
+    # A beginning that all the names share, as de is in Catalan, stands for none of them.
+    fits, length = Counter(start for start, _ in starts), len({rank for _, rank in names})
     places: dict[str, set[int]] = {}
-    for name, rank in names | (_TIMETABLE if (language, kind) == ("en", "days") else set()):
-        for end in range(len(name)):
-            places.setdefault(name[: end + 1], set()).add(rank - (kind == "months"))
-    length = len({rank for _, rank in names})  # a beginning that all share, such as de, names none
-    return {start: found for start, found in places.items() if len(found) < length}
+    for name, rank in names | {(start, rank) for start, rank in starts if fits[start] < length}:
+        places.setdefault(name, set()).add(rank - (kind == "months"))
+    return places
 
 
 def _unambiguous(pairs: set[tuple[str, int]]) -> dict[str, int]:
