@@ -61,7 +61,7 @@ class Command:
         ...     print(json.dumps(replies.get(json.loads(line)["op"], {})), flush=True)
         ... ''')
         >>> half = Command([sys.executable, "half.py"])
-        >>> boundlab.check(half, "regret <= 1", loss="square").verdict
+        >>> boundlab.check(half, "regret <= 1", loss="square", budget=1000).verdict
         'refuted'
     """
 
