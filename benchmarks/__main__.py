@@ -56,6 +56,9 @@ def rows() -> Iterator[Row]:
     yield Row(
         "best partitions for every k, T = 1400, n = 10", comparators.partitions_for_every_k, 0.1
     )
+    best = "`best_partition`, k = 20, n = 100"
+    yield Row(f"{best}, T = 20000", comparators.one_partition, 2, "back-pointers")
+    yield Row(f"{best}, T = 200000", comparators.partition_growth, 0.8, "10 times T = 20000")
     yield Row("search, 400,000 steps of small games", search.small_games, 20, "a NumPy loop")
     for shape in ("predicting", "weighing", "whole_sequence"):
         measure = getattr(search, f"overhead_{shape}")

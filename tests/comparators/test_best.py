@@ -99,6 +99,7 @@ def test_halving_and_shortlists_find_the_optimum(seed, monkeypatch):
     monkeypatch.setattr(paths, "STORED_CELLS", 60)
     monkeypatch.setattr(solver, "STORED_CELLS", 60)
     monkeypatch.setattr(solver, "_SHORTLIST", 2)
+    monkeypatch.setattr(solver, "_WIDEST_TABLE", 0)
     losses = rough_game(np.random.default_rng(seed), 10, 9)
     exact = plain_pools(losses)
     assert_optimal(losses, exact, list(exact)[seed % 6 :: 6])
@@ -107,6 +108,24 @@ def test_halving_and_shortlists_find_the_optimum(seed, monkeypatch):
     for k in (1, 4, 24):
         assert solved(losses, k, None, True).loss == pytest.approx(table[k])
         assert solved(losses, k, None, False).loss == pytest.approx(table[: k + 1].min())
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_following_the_leaders_finds_the_optimum(seed, monkeypatch):
+    monkeypatch.setattr(paths, "_WIDE_TRIAL", 0)
+    monkeypatch.setattr(paths, "_LARGE_TABLE", 0)
+    monkeypatch.setattr(paths, "_CACHED", 100)
+    losses = rough_game(np.random.default_rng(seed), 25, 2 + seed % 5) - seed % 2
+    table = plain_table(losses, 24)[-1]
+    for k in (1, 2, 4, 11, 24):
+        assert solved(losses, k, None, True).loss == pytest.approx(table[k])
+        assert solved(losses, k, None, False).loss == pytest.approx(table[: k + 1].min())
+
+
+def test_a_large_game_gets_no_shift_that_it_does_not_need():
+    losses = np.ones((2000, 50))
+    losses[:700, 3] = losses[700:, 9] = 0
+    assert best_partition(losses, shifts=12).path.tolist() == [3] * 700 + [9] * 1300
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from boundlab.comparators.partitions import penalty
 from boundlab.comparators.partitions.penalty import penalised, penalised_path
 from boundlab.comparators.partitions.tables import shift_table
+from boundlab.errors import BoundlabError
 from tests.comparators.reference import brute_force, games, plain_table, quick, rough_game
 
 PENALTIES = [0.0, 0.3, 1.0, 5.0, -0.25, -3.0, np.inf]
@@ -105,3 +106,15 @@ def test_the_penalised_path_of_a_larger_game(shape, price, monkeypatch):
     monkeypatch.setattr(penalty, "_CHUNK_CELLS", 500)
     rng = np.random.default_rng([PENALTIES.index(price), *shape])
     assert_penalised_path(rough_game(rng, *shape), price)
+
+
+def test_losses_may_be_negative_and_in_a_list():
+    losses = [[-1, 0], [0, -2], [-3, 1]]
+    assert [part.tolist() for part in penalised(losses, 0.5)] == [[-1, -3, -6], [0, 1, 2]]
+    assert penalised_path(losses, 0.5).path.tolist() == [0, 1, 0]
+    assert shift_table(losses, 2)[-1].tolist() == [-4, -5, -6]
+
+
+def test_no_path_is_found_through_a_nan():
+    with pytest.raises(BoundlabError, match=r"losses\[1, 0\] is nan"):
+        penalised_path([[0, 1], [np.nan, 0]], 0.5)

@@ -7,14 +7,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from boundlab.comparators.partitions.solver import PartitionSolver
-from boundlab.comparators.partitions.tables import final_table, least_of_all, least_of_others
+from boundlab.comparators.partitions.tables import (
+    checked_losses,
+    final_table,
+    least_of_all,
+    least_of_others,
+)
 from boundlab.core.partition import Partition, feasible
 from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Floats, Indices
 
 DEFAULT_EFFORT = 10**9
 _MOST_ROWS = 10**7  # of the result of best_partitions
-_LEAST_LOSS = -1e290  # so that no sum overflows to -inf, and then meets +inf
 
 
 def best_partition(
@@ -47,7 +51,7 @@ def best_partition(
         >>> best_partition(losses, shifts=2, pool=2).loss
         1.0
     """
-    table = _checked_losses(losses)
+    table = checked_losses(losses)
     trials, n = table.shape
     shifts = _checked_count("shifts", shifts, least=0)
     pool = None if pool is None else _checked_count("pool", pool, least=1)
@@ -103,7 +107,7 @@ def best_partitions(
         >>> best_partitions([[0, 1], [1, 0], [0, 1], [1, 0]]).losses.tolist()
         [2.0, 1.0, 1.0, 0.0]
     """
-    table = _checked_losses(losses)
+    table = checked_losses(losses)
     shifts = len(table) - 1 if shifts is None else _checked_count("shifts", shifts, least=0)
     if shifts > _MOST_ROWS:
         raise BoundlabError(f"shifts is {shifts}, and the limit is {_MOST_ROWS}. Ask for fewer.")
@@ -112,22 +116,6 @@ def best_partitions(
     least = np.full(shifts + 1, np.inf)
     least[: len(table)] = final.min(axis=(0, 2))
     return Partitions(least if exactly else np.minimum.accumulate(least), table.copy(), exactly)
-
-
-def _checked_losses(losses: ArrayLike) -> Floats:
-    needed = "losses must be a table of real numbers, a row a trial and a column an expert"
-    try:
-        if np.iscomplexobj(losses):
-            raise TypeError("some are complex")
-        table = np.asarray(losses, dtype=float)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise BoundlabError(f"{needed}: {error}") from None
-    if table.ndim != 2 or not table.size:
-        raise BoundlabError(f"{needed}, with at least one of each. The shape is {table.shape}.")
-    if not table.min() > _LEAST_LOSS:
-        t, i = np.argwhere(~(table > _LEAST_LOSS))[0]
-        raise BoundlabError(f"losses[{t}, {i}] is {table[t, i]}, but must be above {_LEAST_LOSS}.")
-    return table
 
 
 def _checked_count(name: str, value: object, *, least: int) -> int:

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterable, Sized
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -17,13 +17,22 @@ from boundlab.numerics.arrays import Floats, Indices
 
 # The most table entries that are ever kept. A larger game is cut in two.
 STORED_CELLS = 2**23
+# With this many entries on a trial, and in all, it is quicker to fill a table a trial at a time.
+_WIDE_TRIAL, _LARGE_TABLE = 400, 2**18
+_CACHED = 2**15  # numbers that fit in the processor's cache
 
 
 def best_path(losses: Floats, shifts: int, *, exactly: bool) -> Indices:
     """The best path through losses (T, n). Some path must have that many shifts."""
     if shifts == 0:
         return np.full(len(losses), losses.sum(axis=0).argmin())
-    if losses.size * (shifts + 1) > STORED_CELLS and len(losses) > 2:
+    trials, width = len(losses), losses.shape[1] * (shifts + 1)
+    large = width >= _WIDE_TRIAL and trials * width > _LARGE_TABLE
+    if large and trials * (shifts + 1) <= STORED_CELLS:
+        path = _by_leaders(losses, shifts, fewest=not exactly)
+        if path is not None and (not exactly or np.count_nonzero(np.diff(path)) == shifts):
+            return path
+    if trials * width > STORED_CELLS and trials > 2:
         path = _by_halves(losses, shifts, exactly=exactly)
     else:
         table = stored(by_shift(losses[..., None], shifts))
@@ -32,6 +41,37 @@ def best_path(losses: Floats, shifts: int, *, exactly: bool) -> Indices:
         path = trace_back(losses, table, np.zeros((1, losses.shape[1], 1), np.intp), [0])
     if path is None:  # every path loses infinitely much, so any will do
         return np.minimum(np.arange(len(losses)), shifts if exactly else 0) % 2
+    return path
+
+
+def _by_leaders(losses: Floats, shifts: int, *, fewest: bool) -> Indices | None:
+    """The best path with at most that many shifts, and as few as will do if it takes the `fewest`.
+
+    A path that shifts comes from the leader among those with one shift less. So only the leaders'
+    totals are kept, and the memory does not grow with the number of experts.
+    """
+    (trials, n), rows = losses.shape, shifts + 1
+    totals, least = np.zeros((rows, n)), np.zeros((trials + 1, rows))
+    leaders = np.empty((trials, rows), np.intp)
+    flat, offsets, step = totals.ravel(), np.arange(rows) * n, 1 + _CACHED // totals.size
+    # NumPy adds two flat arrays several times faster than it broadcasts one over the other.
+    blocks = (losses[first : first + step].repeat(rows, axis=0) for first in range(0, trials, step))
+    repeated = chain.from_iterable(block.reshape(-1, totals.size) for block in blocks)
+    later = flat[n:]
+    for loss, leader, best in zip(repeated, leaders, least[1:], strict=True):
+        flat += loss
+        flat.take(totals.argmin(1, leader) + offsets, None, best, "clip")
+        np.minimum(later, best[:-1].repeat(n), out=later)
+    if least[-1, -1] == np.inf:
+        return None
+    path, stop = np.empty(trials, np.intp), trials
+    for k in range(int(least[-1].argmin()) if fewest else shifts, -1, -1):
+        expert = leaders[stop - 1, k]
+        section = np.add.accumulate(losses[stop - 1 :: -1, expert])[::-1]
+        start = int((least[:stop, k - 1] + section).argmin()) if k else 0
+        path[start:stop], stop = expert, start
+        if not stop:
+            break
     return path
 
 

@@ -14,10 +14,11 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from boundlab.comparators.partitions.tables import (
     as_batch,
+    checked_losses,
     final_table,
     infinite,
     laid_out,
@@ -29,7 +30,7 @@ from boundlab.numerics.arrays import Floats, Indices
 _CHUNK_CELLS = 2**17
 
 
-def penalised(losses: Floats, penalty: float) -> tuple[Floats, Indices]:
+def penalised(losses: ArrayLike, penalty: float) -> tuple[Floats, Indices]:
     """For every prefix, the loss and the shifts of a path that minimises loss + penalty * shifts.
 
     Args:
@@ -41,14 +42,14 @@ def penalised(losses: Floats, penalty: float) -> tuple[Floats, Indices]:
         total.
 
     Example:
-        >>> import numpy as np
-        >>> loss, shifts = penalised(np.array([[0.0, 1], [1, 0]]), 0.5)
+        >>> loss, shifts = penalised([[0, 1], [1, 0]], 0.5)
         >>> loss.tolist(), shifts.tolist()
         ([0.0, 0.0], [0, 1])
     """
-    totals, shifts = least_totals(as_batch(losses), penalty)
-    if penalty < np.inf:
-        totals = np.maximum(totals - penalty * shifts, 0)
+    totals, shifts = least_totals(as_batch(losses := np.asarray(losses, float)), penalty)
+    if penalty < np.inf:  # rounding must not take a loss of 0 below that
+        totals = totals - penalty * shifts
+        totals[(totals < 0) & (totals > -1e-9 * abs(penalty) * shifts)] = 0
     return totals.reshape(losses.shape[:-1]), shifts.reshape(losses.shape[:-1])
 
 
@@ -63,7 +64,7 @@ def least_totals(losses: Floats, penalty: float) -> tuple[Floats, Indices]:
     return best.real, np.where(best.real < np.inf, best.imag, 0).astype(np.intp)
 
 
-def penalised_path(losses: Floats, penalty: float) -> Partition:
+def penalised_path(losses: ArrayLike, penalty: float) -> Partition:
     """The path that minimises loss + penalty * shifts. It needs a bit of memory for each loss.
 
     Args:
@@ -74,11 +75,10 @@ def penalised_path(losses: Floats, penalty: float) -> Partition:
         The path, which is also the best among those with its own number of shifts.
 
     Example:
-        >>> import numpy as np
-        >>> penalised_path(np.array([[0.0, 1], [1, 0]]), 0.5).path.tolist()
+        >>> penalised_path([[0, 1], [1, 0]], 0.5).path.tolist()
         [0, 1]
     """
-    leaders, runners_up, overtaken = [], [], []
+    losses, leaders, runners_up, overtaken = checked_losses(losses), [], [], []
     for chunk in _sweep(losses[..., None], penalty):
         totals = chunk[..., 0].T
         entry = _entry(totals, penalty)

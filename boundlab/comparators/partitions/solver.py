@@ -12,6 +12,7 @@ from boundlab.core.partition import Partition, cutoff
 from boundlab.numerics.arrays import Floats, Indices
 
 _SHORTLIST = 32
+_WIDEST_TABLE = 40_000  # entries a trial, up to which a shortlist pays only for a pool
 _PRICES = 6  # the most that are tried, at two passes over the losses each
 
 
@@ -29,7 +30,9 @@ class PartitionSolver:
 
     def solve(self, losses: Floats) -> Partition:
         size = max(_SHORTLIST, 2 * self.shifts)
-        if losses.shape[1] > 2 * size and losses.size * self.shifts > STORED_CELLS:
+        n = losses.shape[1]
+        hard = self.pool is not None or n * self.shifts > _WIDEST_TABLE
+        if hard and n > 2 * size and losses.size * self.shifts > STORED_CELLS:
             return self._by_shortlists(losses, size)
         return self._directly(losses)
 

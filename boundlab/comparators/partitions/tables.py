@@ -14,17 +14,34 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Floats
 
 MOST_CELLS = 10**11  # some minutes of work
 _CACHED_CELLS = 2**15
+_LEAST_LOSS = -1e290  # so that no sum overflows to -inf, and then meets +inf
 
 # Maps the least loss of a path that ends on each expert to the least loss with which a path can
 # shift to each expert.
 EntryRule = Callable[[Floats], Floats]
+
+
+def checked_losses(losses: ArrayLike) -> Floats:
+    needed = "losses must be a table of real numbers, a row a trial and a column an expert"
+    try:
+        if np.iscomplexobj(losses):
+            raise TypeError("some are complex")
+        table = np.asarray(losses, dtype=float)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise BoundlabError(f"{needed}: {error}") from None
+    if table.ndim != 2 or not table.size:
+        raise BoundlabError(f"{needed}, with at least one of each. The shape is {table.shape}.")
+    if not table.min() > _LEAST_LOSS:
+        t, i = np.argwhere(~(table > _LEAST_LOSS))[0]
+        raise BoundlabError(f"losses[{t}, {i}] is {table[t, i]}, but must be above {_LEAST_LOSS}.")
+    return table
 
 
 def infinite(*shape: int, dtype: Any = float) -> NDArray[Any]:
@@ -166,7 +183,7 @@ def final_table(losses: Floats, shifts: int, *, enter: EntryRule = least_of_othe
     return table
 
 
-def shift_table(losses: Floats, shifts: int) -> Floats:
+def shift_table(losses: ArrayLike, shifts: int) -> Floats:
     """The least loss on each prefix among paths with exactly k shifts, or +inf if there is none.
 
     Args:
@@ -177,11 +194,10 @@ def shift_table(losses: Floats, shifts: int) -> Floats:
         An array of shape (T, ..., shifts + 1).
 
     Example:
-        >>> import numpy as np
-        >>> shift_table(np.array([[0.0, 1], [1, 0]]), 1).tolist()
+        >>> shift_table([[0, 1], [1, 0]], 1).tolist()
         [[0.0, inf], [1.0, 0.0]]
     """
-    batch = as_batch(losses)
+    batch = as_batch(losses := np.asarray(losses, float))
     table = infinite(len(batch), shifts + 1, batch.shape[2])
     possible = min(shifts, len(batch) - 1)
     if _quicker_by_shift(batch, possible):
