@@ -7,8 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from boundlab.adversaries import classics, splitting
-from boundlab.adversaries.spec import GameSpec, Propose
+from boundlab.adversaries.spec import MAX_CELLS, GameSpec, Propose
 from boundlab.core.sequence import Sequence
+
+_LAP = 16  # trials
 
 
 def _coin_flips(spec: GameSpec, rng: np.random.Generator) -> Sequence:
@@ -22,15 +24,40 @@ def _long_ending(spec: GameSpec, rng: np.random.Generator) -> Sequence:
     return classics.turns(replace(spec, rate=0), rng)
 
 
-def _halvings(spec: GameSpec, rng: np.random.Generator) -> Sequence:
-    """On each trial, a bare majority of the perfect experts start to err for good."""
+def _halvings(spec: GameSpec, rng: np.random.Generator, *, restarts: bool = False) -> Sequence:
+    """On each trial, a bare majority of the perfect experts start to err for good.
+
+    With `restarts` they err only once, and so does the last of them. Then all begins again.
+    """
     perfect = [spec.n]
     while perfect[-1] > 2 and len(perfect) <= spec.T:
         perfect.append((perfect[-1] - 1) // 2)
-    misses = np.arange(spec.T)[:, None] >= np.r_[spec.T, : len(perfect) - 1]
+    t, rounds = np.arange(spec.T)[:, None], len(perfect)
+    misses = (t + 1) % rounds == np.arange(rounds) if restarts else t >= np.r_[spec.T, : rounds - 1]
     counts = (perfect[-1], *(before - after for before, after in pairwise(perfect)))
     advice = misses if spec.crowd else misses.repeat(counts, axis=1)
     return Sequence(advice * 1.0, np.zeros(spec.T), counts if spec.crowd else None).as_batch()
+
+
+_restarted_halvings = partial(_halvings, restarts=True)
+
+
+def _relay(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
+    """`classics.relay`. In a crowd, each expert of the pool has a column. The rest share one."""
+    if not (spec.crowd and spec.m):
+        return classics.relay(spec, rng)
+    counts = (*[1] * spec.m, *filter(None, [spec.n - spec.m]))
+    if spec.T * len(counts) > MAX_CELLS:
+        return None
+    game = classics.relay(replace(spec, n=len(counts), crowd=False), rng)
+    return game and replace(game, multiplicities=counts[::-1])
+
+
+def _laps(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
+    """A relay of two experts in sections of one length, so that the shifts grow with the game."""
+    if spec.k is None or spec.n < 2:
+        return None
+    return _relay(replace(spec, aims={"k": spec.T // _LAP, "m": 2}), rng)
 
 
 FAMILIES: tuple[Propose, ...] = (
@@ -40,12 +67,16 @@ FAMILIES: tuple[Propose, ...] = (
     classics.rota,
     partial(classics.rota, spared=False),
     partial(classics.early_shift, at=1 / 3),
-    classics.relay,
+    _relay,
     classics.straddle,
     splitting.lower_bound,
     _halvings,
     _coin_flips,
 )
+# These pay off only at sizes that a user's code is never given.
+LARGE_FAMILIES: tuple[Propose, ...] = (_restarted_halvings, _laps)
+# A crowd of these takes a column for each halving.
+WIDENING = (_halvings, _restarted_halvings)
 # The regret on these is too noisy to say anything of games that were not played.
 NOISY = (_coin_flips,)
 

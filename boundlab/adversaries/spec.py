@@ -17,6 +17,8 @@ from boundlab.numerics.arrays import Array
 # A "crowd" has too many experts to store one by one. It is held as this many columns of advice,
 # each of which stands for a group of identical experts.
 CROWD_COLUMNS = 24
+# The most pieces of advice in one game.
+MAX_CELLS = 2 * 10**7
 
 # The largest fall in a log-weight that is planned for in one trial. It leaves next to no weight.
 STEEPEST = 30.0

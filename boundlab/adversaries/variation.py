@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from boundlab.adversaries.extras import with_extras
-from boundlab.adversaries.placement import Window
+from boundlab.adversaries.placement import Placement, Window
 from boundlab.adversaries.spec import GameSpec
 from boundlab.core.draws import Draw
 from boundlab.core.sequence import Sequence
@@ -28,7 +28,7 @@ def varied(
     """The games of the setting for a batch that an adversary made in [0, 1]."""
     if not spec.adaptive:
         unit = replace(unit, thresholds=None)
-    if spec.priors:
+    if spec.priors and not unit.multiplicities:
         unit = replace(unit, shares=_shares(spec, unit, rng, parent))
     if spec.setting.sleeping:
         unit = replace(
@@ -41,6 +41,22 @@ def varied(
     if spec.setting.extras:
         return with_extras(game, _misses(unit).clip(0, 1), spec.placement, rng, parent)
     return game
+
+
+def steady(spec: GameSpec, unit: Sequence, odds: int) -> Sequence:
+    """The same with nothing drawn, so that the games of a family differ in nothing but their size.
+
+    The prior gives each other column `odds` times the weight of the best. Nobody is made absent,
+    and a rule's other variables are at the top of their ranges.
+    """
+    if not spec.adaptive:
+        unit = replace(unit, thresholds=None)
+    if odds > 1:
+        best = _misses(unit)[:, 0].sum(axis=0).argmin()
+        unit = replace(unit, shares=tuple(1 if i == best else odds for i in range(unit.columns)))
+    tops = {x.name: np.clip(Placement.of(x).window()[1], *x.inner) for x in spec.setting.extras}
+    extras = {name: np.broadcast_to(top, unit.advice.shape) for name, top in tops.items()}
+    return replace(spec.placement.placed(unit), extras=extras)
 
 
 def _forced_draws(T: int, games: int, rng: np.random.Generator) -> Array:

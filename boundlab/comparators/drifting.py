@@ -22,6 +22,7 @@ from boundlab.comparators.shifting import FEASIBLE_COUNTS, Pool, counts_along, f
 from boundlab.core.comparator import NO_PRICES, Candidates, Comparator, Count, Prices, Query
 from boundlab.core.learner import Point
 from boundlab.core.quantity import PlayedGame, Quantity
+from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.numerics.arrays import Array, Floats, Indices, least, like
 
@@ -65,6 +66,7 @@ DRIFT = _Drift(
     domain=("drift >= 0",),
     edges=(0,),  # on one trial it has no other value
     personal=True,
+    crowds=True,
     finite="always",
 )
 
@@ -160,6 +162,7 @@ class MixturePath(_MixtureSequences):
     """Any mixture on each trial."""
 
     name = "mixture-path"
+    crowds = True
     feasible = ("drift <= T - 1",)
     includes = MappingProxyType(
         {
@@ -190,6 +193,7 @@ class MixturePool(_MixtureSequences):
     """Its class is its k shifts and its m distinct mixtures, which may outnumber the experts."""
 
     name = "mixture-pool"
+    crowds = True
     counts: ClassVar[tuple[Count, ...]] = Pool.counts
     longest = Pool.longest
     feasible = (*(x for x in FEASIBLE_COUNTS if x != "m <= n"), "k <= (n - 1)*T", "drift <= k")
@@ -213,6 +217,9 @@ class MixturePool(_MixtureSequences):
         trials = prefixes[:, None, None]
         loss = np.where(k < trials, table[..., k], np.inf)
         yield _Bounds(trials, loss, {"k": k, "m": m}, drift=np.zeros((1, 1, 1)))
+
+    def work(self, game: Sequence, counts: Point) -> float:
+        return Pool().work(game, counts)
 
     def aims(self, rng: np.random.Generator, point: Point) -> dict[str, int]:
         return Pool().aims(rng, point)

@@ -65,7 +65,10 @@ class Stretch(Partition):
 class _Prior(Quantity):
     def value(self, run: PlayedGame, candidates: Candidates, side: int = 0) -> Array:
         assert isinstance(candidates, Experts)
-        return np.asarray(run.sequence.prior[candidates.experts][None, None])
+        prior = run.sequence.prior
+        if sizes := run.sequence.multiplicities:  # the experts of a column share its weight
+            prior = prior / like(prior, sizes)
+        return np.asarray(prior[candidates.experts][None, None])
 
 
 PRIOR = _Prior(
@@ -76,6 +79,7 @@ PRIOR = _Prior(
     domain=("prior > 0", "prior <= 1"),
     reads=frozenset({"prior"}),
     personal=True,
+    crowds=True,
     finite="always",
 )
 
@@ -118,7 +122,7 @@ class Expert(PathComparator):
         totals = running_totals(0, for_speed(run.losses))[prefixes]
         return Candidates(prefixes[:, None, None], least(totals)[..., None])
 
-    def floor(self, losses: Array, found: Member) -> None:
+    def floor(self, run: PlayedGame, found: Member) -> None:
         return None
 
 

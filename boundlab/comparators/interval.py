@@ -80,7 +80,7 @@ class Interval(Comparator):
     counts: ClassVar[tuple[Count, ...]] = (_LAST, _FIRST)
     feasible = ("t1 <= t2", "t2 <= T")
     quantities: ClassVar[tuple[Quantity, ...]] = (PRIOR,)
-    every = True
+    every = crowds = True
     length = "t2 - t1 + 1"
 
     def obstacle(self, setting: Setting) -> None:

@@ -55,6 +55,7 @@ KL = _Divergence(
     domain=("KL >= 0",),
     reads=frozenset({"prior"}),
     personal=True,
+    crowds=True,  # a column's weight is spread evenly over its experts
     finite="always",
 )
 
@@ -63,7 +64,7 @@ class Mixture(Comparator):
     name = "mixture"
     quantities: ClassVar[tuple[Quantity, ...]] = (KL,)
     includes = MappingProxyType({"expert": {KL.name: "ln(1/prior)"}})
-    blends = True
+    blends = crowds = True
     quick_to_solve = False
 
     def as_paths(self, setting: Setting) -> Mapping[str, int] | None:

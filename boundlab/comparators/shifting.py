@@ -1,6 +1,7 @@
 """Comparators that shift between experts: any path with k shifts, or one through m experts."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from types import MappingProxyType
 from typing import ClassVar
 
@@ -12,6 +13,8 @@ from boundlab.comparators.partitions.tables import shift_table
 from boundlab.core.comparator import Candidates, Count, PathComparator, Query
 from boundlab.core.learner import Point
 from boundlab.core.partition import Partition
+from boundlab.core.quantity import PlayedGame
+from boundlab.core.sequence import Sequence
 from boundlab.numerics.arrays import Array, least
 
 _MOST_IN_A_GRID = 1 << 18
@@ -87,11 +90,15 @@ FEASIBLE_COUNTS = ("k <= T - 1", "m <= n", "m <= k + 1", "k <= (m - 1)*(T - 1)")
 
 
 class Path(PathComparator):
-    """Any path through the experts. Its class is its number of shifts, k."""
+    """Any path through the experts. Its class is its number of shifts, k.
+
+    In a crowd, the candidates keep to one expert of each column.
+    """
 
     name = "path"
     counts: ClassVar[tuple[Count, ...]] = (_SHIFTS,)
     as_path = MappingProxyType({})
+    crowds = True
 
     def candidates(self, losses: Array, query: Query) -> Iterator[Candidates | None]:
         """Where a shift has one price, a single pass at that price finds the worst path."""
@@ -110,6 +117,15 @@ class Path(PathComparator):
                 return greedy
         return best_partition(losses, shifts=k, pool=m, exactly=True, effort=effort)
 
+    def floor(self, run: PlayedGame, found: Partition) -> Array | None:
+        """A path that shifts between the identical experts of a crowd may lose less."""
+        if run.sequence.multiplicities and found.shifts:
+            found = replace(found, lower_bound=float(least(run.losses.astype(float)).sum()))
+        return super().floor(run, found)
+
+    def work(self, game: Sequence, counts: Point) -> float:
+        return game.T * game.columns * int(counts["k"])
+
     def aims(self, rng: np.random.Generator, point: Point) -> dict[str, int]:
         """A path among few experts is hard to follow too, whether or not the claim counts them."""
         n, k = int(point["n"]), int(point["k"])
@@ -123,6 +139,7 @@ class Pool(Path):
     counts = (_SHIFTS, _POOL)
     feasible = FEASIBLE_COUNTS
     as_path = MappingProxyType({})
+    crowds = True
     longest = 2500  # a learner that remembers a pool may take time in T^2
 
     def candidates(self, losses: Array, query: Query) -> Iterator[Candidates | None]:
@@ -150,7 +167,8 @@ class _Tables:
         self.losses, self.query, self.pooled = losses, query, pooled
         self.T, _, self.n = losses.shape
         self.sizes = np.arange(1, min(self.n, self.T) + 1) if pooled else np.array([2])
-        self.sizes = np.array([query.fixed["m"]]) if "m" in query.fixed else self.sizes
+        if "m" in query.fixed:  # a crowd may have fewer columns than that
+            self.sizes = self.sizes[self.sizes == query.fixed["m"]]
         self.floor = least(losses).cumsum(axis=0)
         if pooled and self.n > 2:
             self.floor = self.floor + _left_out(losses, self.sizes)

@@ -11,6 +11,7 @@ import numpy as np
 from boundlab.core.learner import Point
 from boundlab.core.partition import Partition
 from boundlab.core.quantity import Kind, PlayedGame, Quantity
+from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.numerics.arrays import Array, like
 
@@ -88,6 +89,7 @@ class Count(Quantity):
 
     kind: Kind = "count"
     integer: bool = True
+    crowds: bool = True
     least: int
     most: Callable[[Point], int]
     draw: Callable[[np.random.Generator, Point], int]
@@ -220,10 +222,15 @@ class Comparator(ABC):
     def follow(self, run: PlayedGame, found: Any, prefixes: Array) -> Candidates:
         """The member that was `found` in one game, as a candidate on each of the `prefixes`."""
 
-    def floor(self, losses: Array, found: Member) -> Array | None:
+    def floor(self, run: PlayedGame, found: Any) -> Array | None:
         """A ball below the loss of every member of the class, or None if `found` is surely best."""
+        losses = run.losses
         size = abs(found.lower_bound) if np.all(losses >= 0) else abs(losses.astype(float)).sum()
         return like(losses, found.lower_bound - size * (1e-12 + 1e-15 * len(losses)))
+
+    def work(self, game: Sequence, counts: Point) -> float:
+        """About how many table entries `best` takes for these counts, beyond reading the game."""
+        return 0
 
     def aims(self, rng: np.random.Generator, point: Point) -> dict[str, int]:
         """How many shifts, k, among how many experts, m, an adversary should favour at `point`."""
@@ -265,8 +272,8 @@ class PathComparator(Comparator):
         counts = {count.name: count.along(path)[rows] for count in self.counts if count.along}
         return Candidates(prefixes[:, None, None], totals[rows], counts, paths=path[:, None])
 
-    def floor(self, losses: Array, found: Member) -> Array | None:
+    def floor(self, run: PlayedGame, found: Partition) -> Array | None:
         """It was chosen in floats, which add multiples of 1/1024 exactly, and round the rest."""
-        floats = losses.astype(float)
-        plain = (floats * 1024 == (floats * 1024).round()).all() and (losses == floats).all()
-        return None if found.optimal and plain else super().floor(losses, found)
+        floats = run.losses.astype(float)
+        plain = (floats * 1024 == (floats * 1024).round()).all() and (run.losses == floats).all()
+        return None if found.optimal and plain else super().floor(run, found)

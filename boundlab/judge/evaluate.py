@@ -52,7 +52,7 @@ def certain_values(
     )
     candidate = comparator.follow(run, found, np.array([run.sequence.T]))
     if not problem.every:
-        candidate = replace(candidate, floor=comparator.floor(run.losses, found))
+        candidate = replace(candidate, floor=comparator.floor(run, found))
     low, high = (
         _evaluate(problem, run, candidate, {each.name: side for each in problem.quantities})
         for side in (-1, 1)

@@ -6,28 +6,31 @@ formula then says at which size that law would break it.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from boundlab.core.learner import Point
-from boundlab.formulas.symbols import symbol_named
 from boundlab.judge.evaluate import final_values
-from boundlab.numerics.arrays import Array
+from boundlab.numerics.arrays import Array, balls, exp
 from boundlab.problem.problem import Problem
+from boundlab.search.directions import ODDS, STRIDE, Direction, is_share, moved
 from boundlab.search.runner import Tested
 
-# Which way each name moves: 1 for up, and -1 for down. A stride multiplies it by this.
-Direction = Mapping[str, int]
-_STRIDE = 4
-# The strides ahead at which a break is sought.
+# The strides ahead at which a break is sought, in floats and in balls.
 LEAST_MOVE = 1 / 4
-_AHEAD = np.arange(1, 640) * LEAST_MOVE
+_AHEAD, _FAR_AHEAD = np.arange(1, 640) * LEAST_MOVE, np.arange(1.0, 20, 2)
 # A power law is believed beyond the games played if its logarithm rises by this much in a stride,
 # and has slowed by less than this share, which ln(T) has not. Its exponent is still doubted a bit.
 _LEAST_RISE, _SLOWING, _DOUBT = 0.05, 0.08, 0.04
+# The factors a stride among which a law is sought.
+_FACTORS = np.geomspace(1.001, 1000, 2000)
+# An exponent that has changed may yet change this many times as much.
+_DRIFT = 3
+# Only a built-in learner's games are so long that a class can take more table entries than this.
+_MOST_WORK = 1e7
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,10 @@ def measured(problem: Problem, point: Point, tested: Tested) -> Measure | None:
         return None
     trace, closest, counts = tested.trace, tested.screening.closest, problem.comparator.counts
 
-    def at(T: int, chosen: Mapping[str, Any]) -> Measure:
+    def at(T: int, chosen: Mapping[str, Any]) -> Measure | None:
         whole = {count.name: int(chosen[count.name]) for count in counts}
+        if problem.learner.trusted and problem.comparator.work(trace.game, whole) > _MOST_WORK:
+            return None
         values = final_values(problem, point, trace.member(0, T), whole, None)
         return Measure(point, values, float(pressure(problem, values)))
 
@@ -65,8 +70,9 @@ def measured(problem: Problem, point: Point, tested: Tested) -> Measure | None:
     if counts and not problem.fixed_counts:
         classes += [{count.name: count.least for count in counts}]
         classes += [closest.counts] if closest else []
-    hardest = max((at(trace.game.T, each) for each in classes), key=lambda x: x.pressure)
-    if closest and problem.game_assumptions and not hardest.pressure:
+    measures = filter(None, (at(trace.game.T, each) for each in classes))
+    hardest = max(measures, key=lambda x: x.pressure, default=None)
+    if closest and problem.game_assumptions and not (hardest and hardest.pressure):
         return at(closest.T, closest.counts)
     return hardest
 
@@ -88,66 +94,168 @@ def pressure(problem: Problem, values: Mapping[str, Any]) -> Array:
     return np.asarray(np.where(np.isfinite(used), used, 0).clip(0))
 
 
-def moved(
-    problem: Problem, point: Mapping[str, Any], way: Direction, strides: Any
-) -> dict[str, Any]:
-    """It is ln(n) that grows, more slowly without crowds, and the odds of a number below 1."""
-    values = dict(point)
-    with np.errstate(all="ignore"):
-        for name, sign in way.items():
-            value, factor = float(point[name]), np.float64(_STRIDE) ** (sign * strides)
-            if name == "n":
-                values[name] = max(value, 2) ** (factor if problem.allows_crowds else factor**0.5)
-            elif symbol_named(name).ends[1] == 1:
-                values[name] = value * factor / (value * factor + 1 - value)
-            else:
-                values[name] = (value or symbol_named(name).integer) * factor
-    return values
+def _spaced(
+    games: Sequence[Measure], way: Direction, apart: float = 1
+) -> Iterator[tuple[Measure, float]]:
+    """From the last game back, those that are about so many strides `apart`, with their places.
 
-
-def _spaced(games: Sequence[Measure], way: Direction) -> Iterator[tuple[Measure, float]]:
-    """From the last game back, those that are about a stride apart or more, with their places.
-
-    Sizes are rounded, and totals wobble from trial to trial, so nearer games give no exponent.
+    Sizes are rounded, and totals wobble from trial to trial, so near games give a poor exponent.
     """
-    later = math.inf
+    later, move = math.inf, way.get("T")
     for game in reversed(games):
-        place = math.log(game.point["T"], _STRIDE) if "T" in way else game.strides
-        if later - place > 1 - LEAST_MOVE / 2:
+        place = game.strides
+        if move and not move.of_log:
+            place = math.log(game.point["T"], STRIDE) / move.pace
+        if later - place > apart - LEAST_MOVE / 2:
             yield game, place
             later = place
 
 
-def strides_to_break(
-    problem: Problem, games: Sequence[Measure], way: Direction, doubt: float = 0
-) -> float | None:
-    """How far past the last game the claim would break, if all goes on growing as it has.
+@dataclass(frozen=True)
+class _PowerLaws:
+    """Each value at the `last` game, and the factor by which a stride along `way` multiplies it.
 
-    The regret's exponent is first lowered by the share `doubt`.
+    The laws are for the regret in place of the loss, and for the logarithm of each value `in_logs`.
+    """
+
+    problem: Problem
+    way: Direction
+    last: Mapping[str, float]
+    factors: Mapping[str, float]
+    in_logs: frozenset[str]
+
+    @classmethod
+    def through(
+        cls, problem: Problem, way: Direction, pair: Sequence[tuple[Measure, float]]
+    ) -> "_PowerLaws":
+        """A probability, such as a prior weight, falls exponentially as a crowd grows."""
+        (after, end), (before, start) = pair
+        shares = (x.name for x in problem.quantities if is_share(x.name))
+        in_logs = frozenset(shares if problem.learner.trusted else ())
+        last, earlier = (
+            {name: np.log(x) if name in in_logs else np.float64(x) for name, x in values.items()}
+            for values in ({**game.values, "loss": game.regret} for game in (after, before))
+        )
+        factors = {
+            name: (x / earlier[name]) ** (1 / (end - start))
+            for name, x in last.items()
+            if x * earlier[name] > 0
+        }
+        return cls(problem, way, last, factors, in_logs)
+
+    def doubted(self) -> "_PowerLaws":
+        """With a lower exponent and half the regret, since a wrong order survives any constant.
+
+        Under bounded losses, a regret that has grown faster than T cannot go on doing so.
+        """
+        regret, move = self.factors.get("loss", 1), self.way.get("T")
+        if move and not move.of_log and self.problem.setting.loss_ends[1] < math.inf:
+            regret = min(regret, STRIDE**move.pace)
+        factors = {**self.factors, "loss": regret ** (1 - _DOUBT)}
+        return replace(self, last={**self.last, "loss": self.last["loss"] / 2}, factors=factors)
+
+    def drifted(self, earlier: "_PowerLaws") -> "_PowerLaws":
+        """The laws in the limit, if their exponents go on changing as they have, but ever less."""
+        limits = {x: f * (f / earlier.factors.get(x, f)) ** _DRIFT for x, f in self.factors.items()}
+        return replace(self, factors=limits)
+
+    def without_offset(self, three: Sequence[tuple[Measure, float]]) -> "_PowerLaws":
+        """The regret's law from its differences, since x - 1 seems to grow faster than x."""
+        regrets, places = np.array([(game.regret, place) for game, place in three]).T
+        late, early = np.diff(_FACTORS ** (places - places[0])[:, None], axis=0)
+        ratio = np.divide(*np.diff(regrets))
+        factor = _FACTORS[abs(late / early - ratio).argmin()]
+        return replace(self, factors={**self.factors, "loss": float(factor)})
+
+    def at(self, strides: Array) -> dict[str, Any]:
+        """Every value so many strides on, in floats or in balls."""
+        grown = {
+            name: float(x) * float(self.factors.get(name, 1)) ** strides
+            for name, x in self.last.items()
+        }
+        values = grown | {name: exp(grown[name]) for name in self.in_logs}
+        way = {name: move for name, move in self.way.items() if name in values}
+        values |= moved({name: self.last[name] for name in way}, way, strides)
+        return values | {"loss": values["loss"] + values["best"]}
+
+    def strides_to_break(self) -> float | None:
+        breaks = np.broadcast_to(pressure(self.problem, self.at(_AHEAD)) > 1, _AHEAD.shape)
+        if breaks.any():
+            return float(_AHEAD[breaks.argmax()])
+        steep = any(move.of_log for move in self.way.values())
+        return self._beyond_floats() if steep and self.problem.learner.trusted else None
+
+    def _beyond_floats(self) -> float | None:
+        """A claim in sqrt(ln(n)) may break only past n = 1e308. Balls have no such limit."""
+        claim, values = self.problem.claim, self.at(balls(_FAR_AHEAD))
+        for index, strides in enumerate(_FAR_AHEAD):
+            there = {name: x[index] for name, x in values.items()}
+            if claim.margin.exact(there) < 0 and all(x.decide(there) for x in claim.conditions):
+                return float(strides)
+        return None
+
+    def is_possible(self, strides: float) -> bool:
+        """Whether the trials that far on would be enough for so much loss."""
+        values = self.at(np.array(strides))
+        return not values["loss"] > values["T"] * float(self.problem.setting.loss_ends[1])
+
+
+@np.errstate(all="ignore")
+def strides_to_break(problem: Problem, games: Sequence[Measure], way: Direction) -> float | None:
+    """How far past the last game the claim would break, if all goes on growing as it has."""
+    if len(pair := [*islice(_spaced(games, way), 2)]) < 2:
+        return None
+    return _PowerLaws.through(problem, way, pair).strides_to_break()
+
+
+@np.errstate(all="ignore")
+def strides_if_linear(problem: Problem, games: Sequence[Measure], way: Direction) -> float | None:
+    """The same, if the regret is a constant plus a multiple of the size that grows.
+
+    In small games the constant may hide the growth, so that a power law misses it.
     """
     if len(pair := [*islice(_spaced(games, way), 2)]) < 2:
         return None
-    after, before = ({**game.values, "loss": game.regret} for game, _ in pair)
-    powers = dict.fromkeys(after, _AHEAD / (pair[0][1] - pair[1][1]))
-    powers["loss"] = powers["loss"] * (1 - doubt)
-    with np.errstate(all="ignore"):
-        values: dict[str, Any] = {
-            name: x * (x / before[name]) ** powers[name] if x * before[name] > 0 else x
-            for name, x in after.items()
-        }
-        sized = {name: sign for name, sign in way.items() if name in after}
-        values |= moved(problem, {name: after[name] for name in sized}, sized, _AHEAD)
-        values["loss"] = values["loss"] + values["best"]
-    breaks = np.broadcast_to(pressure(problem, values) > 1, _AHEAD.shape)
-    return float(_AHEAD[breaks.argmax()]) if breaks.any() else None
+    (after, end), (before, start) = pair
+    factor = STRIDE ** max(move.pace for move in way.values())
+    growing = (after.regret - before.regret) / (1 - factor ** (start - end))
+    laws = _PowerLaws.through(problem, way, pair)
+    last, factors = {**laws.last, "loss": growing}, {**laws.factors, "loss": factor}
+    plain = _LEAST_RISE * abs(after.regret) < growing < math.inf
+    return replace(laws, last=last, factors=factors).strides_to_break() if plain else None
 
 
+@np.errstate(all="ignore")
 def is_headed_to_break(problem: Problem, games: Sequence[Measure], way: Direction) -> bool:
     """Whether the games keep to power laws so well that their break is beyond much doubt."""
     if len(three := [*islice(_spaced(games, way), 3)]) < 3:
         return False
-    with np.errstate(all="ignore"):
-        logs = np.log([(abs(game.regret), game.pressure) for game, _ in three])
+    if len({game.regret > 0 for game, _ in three}) > 1:
+        return False
+    logs = np.log([(abs(game.regret), game.pressure) for game, _ in three])
     late, early = np.diff(logs, axis=0) / np.diff([[place] for _, place in three], axis=0)
-    steady = (late >= np.maximum((1 - _SLOWING) * early, _LEAST_RISE)).all()
-    return steady and bool(strides_to_break(problem, games, way, _DOUBT))
+    if not ((late >= _LEAST_RISE).all() and late[0] >= (1 - _SLOWING) * early[0]):
+        return False
+    recent, last = [*islice(_spaced(games, way, LEAST_MOVE), 3)], games[-1].point
+    pairs = three[:2], three[1:], recent[:2]
+    now, before, latest = (_PowerLaws.through(problem, way, pair) for pair in pairs)
+    fits = now, now.drifted(before), latest, now.without_offset(recent)
+    for laws in map(_PowerLaws.doubted, fits):
+        strides = laws.strides_to_break()
+        if not (strides and laws.is_possible(strides)):
+            return False
+        if _starts_to_learn(problem, last, moved(last, way, strides)):
+            return False
+    return True
+
+
+def _starts_to_learn(problem: Problem, here: Mapping[str, Any], there: Mapping[str, Any]) -> bool:
+    """Whether the learner's rate is too low to find the best expert in one game, but not the other.
+
+    Its regret grows in another way once it can.
+    """
+    now, then = (
+        problem.rates(x) * float(x["T"]) / np.log(float(x["n"]) * float(x.get(ODDS, 1)))
+        for x in (here, there)
+    )
+    return bool(now < 1 and then > 2 * now)

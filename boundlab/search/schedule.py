@@ -1,6 +1,5 @@
 """Deciding what to play next: short games, then longer ones, and variations on the hardest."""
 
-import math
 from collections import Counter, abc, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,10 +12,9 @@ import numpy as np
 from boundlab.adversaries.catalogue import ADVERSARIES, Adversary
 from boundlab.adversaries.edges import edge_cases
 from boundlab.adversaries.exact.constructions import FEWEST_EXPERTS
-from boundlab.adversaries.families import merged
 from boundlab.adversaries.fixed_cases import FixedCase, at, fixed_cases
 from boundlab.adversaries.mutation import mutants, repeat_ending
-from boundlab.adversaries.spec import CROWD_COLUMNS, GameSpec, Propose
+from boundlab.adversaries.spec import GameSpec
 from boundlab.adversaries.variation import varied
 from boundlab.core.learner import Point
 from boundlab.core.sequence import Sequence, steps_a_trial
@@ -24,7 +22,7 @@ from boundlab.problem.space import Target
 from boundlab.search.corpus import Corpus, HardGame
 from boundlab.search.planning import paced_cases, planned_cases
 from boundlab.search.runner import LONGEST_ANSWERED, Runner, Tested, WeakSpot
-from boundlab.search.sizes import MAX_CELLS, MAX_TRIALS, SLOW_RATE, SizeSampler, spec_for
+from boundlab.search.sizes import MAX_TRIALS, SLOW_RATE, SizeSampler, spec_for
 
 # Lengths of game, each with its share of the budget.
 _LENGTHS = {
@@ -95,10 +93,10 @@ class Schedule:
 
     def __post_init__(self) -> None:
         problem, self._rng = self.runner.problem, self.runner.rng
-        self._sizes = SizeSampler(self._rng, problem.allows_crowds)
+        self._sizes = SizeSampler.of(problem, self._rng)
         self.corpus = Corpus(self.runner.space, self._rng)
         self._first_step = self.runner.steps
-        self._family_seed = self._rng.spawn(1)[0].integers(2**31)
+        self.family_seed = int(self._rng.spawn(1)[0].integers(2**31))
         self._longest = problem.comparator.longest
         self._cases = deque(() if self.ceiling else self._fixed_cases())
         self._lanes = [*self._make_lanes()]
@@ -245,23 +243,6 @@ class Schedule:
         if batch := self._accepted(case.name, point, spec, games, in_unit=case.in_unit):
             self._cases_played |= {same, case.goal or same}
         return batch
-
-    def member_of(self, family: Propose, target: Target, most_steps: float) -> Batch | None:
-        """One game of a family, near `target`. The same random choices are made at every size."""
-        problem, rng = self.runner.problem, np.random.default_rng(self._family_seed)
-        point = self.runner.space.draw(rng, target)
-        if point is None or point["T"] > (self._longest or math.inf):
-            return None
-        most_steps = int(most_steps / self.runner.samples)
-        spec = spec_for(problem, point, rng, steps=0, most_steps=most_steps, widest=CROWD_COLUMNS)
-        if spec is None:
-            return None
-        adaptive = spec.votes and (not spec.trusted or spec.T <= LONGEST_ANSWERED)
-        spec = replace(spec, rate=problem.rate_at(point) or SLOW_RATE, adaptive=adaptive)
-        games = family(spec, rng)
-        if games is None or games.steps > most_steps or games.advice.size > MAX_CELLS:
-            return None
-        return Batch("trend", point, varied(spec, merged(games), rng))
 
     def _accepted(
         self,

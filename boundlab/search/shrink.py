@@ -220,7 +220,7 @@ def smallest(runner: Runner, finding: Finding) -> Finding:
     # A game with multiplicities is too finely balanced to cut, but a search may find a smaller one.
     while finding.game.multiplicities and (smaller := _search_below(runner, finding)):
         finding = smaller
-    if finding.game.n >= FEWEST_EXPERTS:
+    if finding.game.n >= FEWEST_EXPERTS and finding.game.columns > _FEW_COLUMNS:
         return finding
     least_ratio = _least_ratio(runner, finding)
     finding = shrink(runner, finding, least_ratio)

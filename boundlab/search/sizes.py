@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from boundlab.adversaries.spec import CROWD_COLUMNS, STEEPEST, GameSpec
+from boundlab.adversaries.spec import CROWD_COLUMNS, MAX_CELLS, STEEPEST, GameSpec
 from boundlab.core.learner import Point
 from boundlab.core.sequence import steps_a_trial
 from boundlab.formulas.symbols import symbol_named
@@ -14,7 +14,7 @@ from boundlab.problem.problem import Problem
 from boundlab.problem.space import Target, plain
 
 # The largest games that a search plays.
-MAX_TRIALS, MAX_COLUMNS, MAX_CELLS, MAX_CROWD = 10**6, 10**6, 2 * 10**7, 10**200
+MAX_TRIALS, MAX_COLUMNS, MAX_CROWD = 10**6, 10**6, 10**200
 WIDEST_WITHOUT_COUNTS = 4096
 # Correct code may take n^2 operations a trial. With more experts than this it would seem to hang.
 WIDEST_FOR_CODE = 6400
@@ -88,6 +88,12 @@ class SizeSampler:
 
     rng: np.random.Generator
     crowds: bool
+
+    @classmethod
+    def of(cls, problem: Problem, rng: np.random.Generator) -> "SizeSampler":
+        """Crowds are drawn only against one expert with an even prior. Trends take them further."""
+        plain = not (problem.comparator.counts or problem.comparator.blends or problem.varies_prior)
+        return cls(rng, problem.allows_crowds and plain)
 
     def _chance(self, chance: float) -> bool:
         return self.rng.random() < chance

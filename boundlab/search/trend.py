@@ -1,35 +1,55 @@
-"""Following a trend: enlarging a game that presses harder as it grows, until the claim breaks."""
+"""Following a trend: enlarging a game that presses harder as it grows, until the claim breaks.
+
+A learner *leaps* if it may play games far larger than the budget's steps would allow. It gets more
+families and more directions, and their games hold nothing random but what the family draws.
+"""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from typing import NamedTuple
 
-from boundlab.adversaries.families import FAMILIES, NOISY, repetitions_of
+from boundlab.adversaries.families import FAMILIES, LARGE_FAMILIES, NOISY, WIDENING, repetitions_of
 from boundlab.adversaries.spec import Propose
 from boundlab.core.learner import Point
-from boundlab.formulas.symbols import symbol_named
 from boundlab.problem.problem import Problem
-from boundlab.problem.space import Target, plain
+from boundlab.problem.space import Target
 from boundlab.search import growth
-from boundlab.search.growth import LEAST_MOVE, Direction, Measure
+from boundlab.search.directions import STRIDE, Direction, directions, is_endless, moved
+from boundlab.search.enlarging import Enlarger
+from boundlab.search.growth import LEAST_MOVE, Measure
 from boundlab.search.runner import Tested
 from boundlab.search.schedule import Batch, Schedule
-from boundlab.search.sizes import WIDEST_FOR_CODE
+from boundlab.search.sizes import MAX_CROWD
 
 _START, _LONGEST_JUMP = {"n": 2, "T": 32}, 2
 # A family presses harder if its pressure rises by this factor. Above the second figure it is
 # followed even if its break keeps moving away, since it may level off only just above 1.
 _RISE, _CLOSE = 1.001, 0.9
-_MOST_LEADS, _HARD_GAMES, _LONGEST_HARD_GAME = 80, 2, 600
-# Scouting for directions takes this share of the steps. Each of its games is short: it has at most
-# the second share, or this many steps.
-_SCOUTING, _SHORT_SHARE, _SHORT_GAME = 0.25, 0.04, 150
-# What a trial of one long game costs beside its experts, in pieces of advice, where the learner has
-# to take the trials one by one. A comparator with counts multiplies the cost of the experts.
-_ONE_BY_ONE, _WITH_COUNTS = 150, 4
+_HARD_GAMES, _LONGEST_HARD_GAME = 2, 600
+# A game that is only on the way to a break may take this share of the spare advice that is left.
+_ON_THE_WAY = 1 / 5
+# A short cut aims this many strides past the break.
+_PAST_THE_BREAK = 1 / 2
+
+
+class _Plan(NamedTuple):
+    """`scouting` is the share of the steps that may go on looking for directions.
+
+    A lead misses if its break moves away, or is not where it was foretold. It then counts as `miss`
+    times as dear. After `patience` misses, it is given up when its break next moves away.
+    """
+
+    families: tuple[Propose, ...]
+    scouting: float
+    most_leads: int
+    miss: float = 1
+    patience: int = 0
+
+
+_STEPPING = _Plan(FAMILIES, scouting=0.25, most_leads=80)
+_LEAPING = _Plan(FAMILIES + LARGE_FAMILIES, scouting=0.8, most_leads=320, miss=30.0, patience=1)
 
 
 class Outlook(NamedTuple):
@@ -42,11 +62,11 @@ class Outlook(NamedTuple):
 
 @dataclass(frozen=True)
 class _Lead:
-    """Games of a family along a direction, each pressing harder than the one before.
+    """Ever larger games of a family, along a direction.
 
-    The claim would break so many strides `ahead` of the last. A lead that has `turned` from another
-    direction may owe its growth to a size or a rate that it leaves behind, so it says nothing of
-    games beyond reach.
+    The claim would break so many strides `ahead` of the last: by a power law, or by a straight line
+    if the lead is only `hopeful`. A lead that has `turned` from another direction may owe its
+    growth to a size or a rate that it leaves behind, so it says nothing of games beyond reach.
     """
 
     family: Propose
@@ -54,6 +74,8 @@ class _Lead:
     direction: Direction = field(default_factory=dict)
     ahead: float | None = None
     turned: bool = False
+    misses: int = 0
+    hopeful: bool = False
 
     @property
     def last(self) -> Measure:
@@ -67,139 +89,142 @@ class Trend:
     schedule: Schedule
     outlook: Outlook | None = None
     _leads: list[_Lead] = field(default_factory=list)
-    _played: dict[object, Measure | None] = field(default_factory=dict)
+    _followed: defaultdict[object, set[Propose]] = field(default_factory=lambda: defaultdict(set))
     _branched: Counter[Propose] = field(default_factory=Counter)
-    _tested: Tested | None = None
+
+    def __post_init__(self) -> None:
+        self._games = Enlarger(self.schedule.runner, self.schedule.family_seed, 0, 0)
 
     @property
     def _problem(self) -> Problem:
         return self.schedule.runner.problem
 
+    @property
+    def _plan(self) -> _Plan:
+        return _LEAPING if self._games.leaps else _STEPPING
+
     def learn(self, tested: Tested) -> None:
-        self._tested = tested
+        self._games.tested = tested
 
     def batches(self, steps: float, spare: float) -> Iterator[Batch]:
-        """Play up to `steps`. Games that should break the claim have `spare` pieces of advice too.
-
-        Those are not charged to the budget.
-        """
-        runner, space = self.schedule.runner, self.schedule.runner.space
-        self._last_step, self._spare = runner.steps + steps, spare
-        self._scouting = _SCOUTING * steps
-        self._short = max(_SHORT_SHARE * steps, _SHORT_GAME)
-        start = {**space.fastest, **space.plainest, **_START}
-        starts: list[tuple[Propose, Target]] = [(family, start) for family in FAMILIES]
-        for hard in self.schedule.corpus.hardest(_HARD_GAMES, _LONGEST_HARD_GAME):
-            starts.append((repetitions_of(self._problem.placement.in_unit(hard.game)), hard.point))
-        for family, target in starts:
-            if game := (yield from self._play(family, target, promising=False)):
-                self._leads.append(_Lead(family, (game,), turned=target is not start))
-        for _ in range(_MOST_LEADS):
+        """Play up to `steps`. With `spare` pieces of advice beyond those, the learner leaps."""
+        runner, self._games = self.schedule.runner, replace(self._games, steps=steps, spare=spare)
+        scouting = self._plan.scouting * steps
+        yield from self._start()
+        for _ in range(self._plan.most_leads):
             if not self._leads:
                 return
             self._leads.sort(key=self._priority)
-            lead, before = self._leads.pop(0), runner.steps
+            lead, before, spare = self._leads.pop(0), runner.steps, self._games.spare
             if lead.ahead is not None:
-                yield from self._follow(lead)
-            elif self._scouting > 0:
+                yield from self._follow(lead, lead.ahead)
+                if self._games.spare < spare:
+                    self._followed[*lead.direction.items()].add(lead.family)
+            elif scouting > 0:
                 yield from self._branch(lead)
-                self._scouting -= runner.steps - before
+                scouting -= runner.steps - before
+
+    def _start(self) -> Iterator[Batch]:
+        """A small game of each family. The hardest games so far make families too."""
+        space, problem = self.schedule.runner.space, self._problem
+        start = {**space.fastest, **space.plainest, **_START}
+        if self._games.leaps:
+            start |= {count.name: count.least + 1 for count in problem.comparator.counts}
+        starts: list[tuple[Propose, Target]] = [(family, start) for family in self._plan.families]
+        for hard in self.schedule.corpus.hardest(_HARD_GAMES, _LONGEST_HARD_GAME):
+            starts.append((repetitions_of(problem.placement.in_unit(hard.game)), hard.point))
+        for family, target in starts:
+            if game := (yield from self._games.play(family, target)):
+                self._leads.append(_Lead(family, (game,), turned=target is not start))
 
     def _priority(self, lead: _Lead) -> tuple[int, float]:
         """Every family is tried first, then the cheapest break, then the hardest game.
 
-        A family's games count for half as much each time that it has branched.
+        A family's games count for half as much each time that it has branched. Each other family
+        that has spent spare advice on a direction counts as a miss there, so that all get a turn.
         """
         if lead.ahead is None:
             return 2 * bool(lead.direction), -lead.last.pressure / 2 ** self._branched[lead.family]
-        sizes = growth.moved(self._problem, lead.last.point, lead.direction, lead.ahead)
-        return 1, sizes["T"] * (1 if self._problem.allows_crowds else 100 + sizes["n"])
+        sizes = moved(lead.last.point, lead.direction, lead.ahead)
+        T = sizes["T"]
+        if self._games.leaps:  # a short cut may get there
+            T = min(T, lead.last.point["T"] * STRIDE**lead.ahead)
+        width = 1 if self._problem.allows_crowds else 100 + sizes["n"]
+        if self._games.leaps and lead.family in WIDENING:  # whose witnesses would be large
+            width *= math.log2(min(sizes["n"], MAX_CROWD)) + 1
+        rivals = self._followed[*lead.direction.items()] - {lead.family}
+        return 1, T * width * self._plan.miss ** (lead.misses + len(rivals))
 
     def _branch(self, lead: _Lead) -> Iterator[Batch]:
         """Take a stride in each direction."""
         self._branched[lead.family] += 1
-        directions: list[Direction] = [{"T": 1}, {"n": 1}, {"n": 1, "T": 1}]
-        directions += ({count.name: 1, "T": 1} for count in self._problem.comparator.counts[:1])
-        for name in self.schedule.runner.space.ladders:
-            directions += ({name: sign} | longer for sign in (1, -1) for longer in ({}, {"T": 1}))
-        for direction in directions:
+        leaps = self._games.leaps and lead.family not in NOISY
+        for direction in directions(self.schedule.runner.space, leaps=leaps):
             turned = lead.turned or bool(lead.direction)
             fresh = _Lead(lead.family, (lead.last,), direction, turned=turned)
             yield from self._extend(lead if direction == lead.direction else fresh, 1)
 
-    def _follow(self, lead: _Lead) -> Iterator[Batch]:
+    def _follow(self, lead: _Lead, ahead: float, share: float = _ON_THE_WAY) -> Iterator[Batch]:
         """Go to the break, or as far towards it as the limits allow."""
-        assert lead.ahead is not None
-        widens = "n" in lead.direction and not self._problem.allows_crowds  # which is dear
-        strides = min(lead.ahead, 1 if widens else _LONGEST_JUMP)
+        problem, way, last = self._problem, lead.direction, lead.last.point
+        widens = "n" in way and not problem.allows_crowds  # which is dear
+        lengthens = "T" in way or (is_endless(way) and not widens)
+        if self._games.leaps and lengthens and way.keys() != {"T"}:
+            yield from self._short_cut(lead, ahead)
+        strides = min(ahead, 1 if widens else _LONGEST_JUMP)
         while strides >= LEAST_MOVE:
-            if (yield from self._extend(lead, strides)):
+            if (yield from self._extend(lead, strides, 1 if strides == ahead else share)):
                 return
             strides -= LEAST_MOVE
-        self._leads.append(replace(lead, ahead=None))
-        problem, way, last = self._problem, lead.direction, lead.last.point
-        only_sizes = all(symbol_named(name).integer for name in way)
-        sound = (
-            only_sizes and not lead.turned and not (lead.family in NOISY or problem.setting.bandit)
-        )
+        sound = self._is_sound(lead) and not self.outlook
         if sound and growth.is_headed_to_break(problem, lead.games, way):
-            breaks = growth.moved(problem, last, way, lead.ahead)
-            self.outlook = self.outlook or Outlook((*way,), last, breaks)
+            if self._games.release_reserve():  # a larger game may yet show that the growth slows
+                yield from self._follow(lead, ahead, share=1)
+                return
+            self.outlook = Outlook((*way,), last, moved(last, way, ahead))
+        self._leads.append(replace(lead, ahead=None))
 
-    def _extend(self, lead: _Lead, strides: float) -> Generator[Batch, None, bool]:
+    def _short_cut(self, lead: _Lead, ahead: float) -> Iterator[Batch]:
+        """Move all but T to just past the break, and try ever longer games there."""
+        target, hardest = moved(lead.last.point, lead.direction, ahead + _PAST_THE_BREAK), 0.0
+        for strides in range(math.ceil(min(ahead, _LONGEST_JUMP + 1)) + 1):
+            T = lead.last.point["T"] * STRIDE**strides
+            game = yield from self._games.play(lead.family, {**target, "T": T}, share=1 / 2)
+            if game is None or game.pressure <= hardest * _RISE:
+                return
+            hardest = game.pressure
+
+    def _extend(
+        self, lead: _Lead, strides: float, share: float = 0
+    ) -> Generator[Batch, None, bool]:
         """Play the lead's family further along its direction. False if that is out of reach."""
-        problem, last, before = self._problem, lead.last, len(self._played)
-        target = growth.moved(problem, last.point, lead.direction, strides)
-        game = yield from self._play(lead.family, target, promising=lead.ahead is not None)
+        last, before = lead.last, self._games.targets_played
+        target = moved(last.point, lead.direction, strides)
+        game = yield from self._games.play(lead.family, target, share)
         if game is None:
             return False
-        if game.pressure <= last.pressure * _RISE:
-            self._leads += [replace(lead, ahead=None)] if lead.ahead else []
-        elif lead.ahead or len(self._played) > before:
-            games = (*lead.games, replace(game, strides=last.strides + strides))
-            ahead = growth.strides_to_break(problem, games, lead.direction)
-            if lead.ahead and ahead and ahead > lead.ahead and game.pressure < _CLOSE:
-                ahead = None  # growth that slows, as a logarithm's does
-            self._leads.append(replace(lead, games=games, ahead=ahead))
+        games = (*lead.games, replace(game, strides=last.strides + strides))
+        if lead.ahead or self._games.targets_played > before:
+            self._leads += filter(None, [self._revised(lead, games, strides == lead.ahead)])
         return True
 
-    def _play(
-        self, family: Propose, target: Target, *, promising: bool
-    ) -> Generator[Batch, None, Measure | None]:
-        """None if the family has no such game, or it costs too much."""
-        runner, problem = self.schedule.runner, self._problem
-        widest = math.inf if problem.learner.trusted else WIDEST_FOR_CODE
-        if not all(map(math.isfinite, target.values())) or target["n"] > widest:
-            return None
-        left = self._last_step - runner.steps
-        spare = self._spare * promising
-        most = max(left, spare) if promising else min(left, self._short)
-        rounded = {name: _rounded(value) for name, value in target.items()}
-        if (key := (family, *sorted(rounded.items()))) in self._played:
-            return self._played[key]
-        if (batch := self.schedule.member_of(family, rounded, most)) is None:
-            return None
-        self._tested = None
-        if batch.games.steps * runner.samples <= (min(left, self._short) if spare else left):
-            yield batch
-        elif (cost := self._cost(batch)) <= spare:
-            self._spare -= cost
-            with runner.unlimited():
-                yield batch
-        else:
-            return None
-        self._played[key] = self._tested and growth.measured(problem, batch.point, self._tested)
-        return self._played[key]
+    def _revised(self, lead: _Lead, games: tuple[Measure, ...], at_break: bool) -> _Lead | None:
+        """The lead once it has one more game, if it is still worth following or branching from."""
+        problem, way, pressure = self._problem, lead.direction, games[-1].pressure
+        rises = pressure > lead.last.pressure * _RISE
+        ahead = growth.strides_to_break(problem, games, way) if rises else None
+        if hopeful := not ahead and self._games.leaps and self._is_sound(lead):
+            ahead = growth.strides_if_linear(problem, games, way)
+        alike = hopeful or not lead.hopeful
+        recedes = bool(lead.ahead and ahead and alike and ahead > lead.ahead and pressure < _CLOSE)
+        if recedes and lead.misses >= self._plan.patience:
+            ahead = None  # growth that slows, as a logarithm's does
+        if not (rises or ahead):
+            return replace(lead, ahead=None) if lead.ahead else None
+        misses = max(lead.misses + (recedes or at_break), hopeful)
+        return replace(lead, games=games, ahead=ahead, misses=misses, hopeful=hopeful)
 
-    def _cost(self, batch: Batch) -> float:
-        problem, games = self._problem, batch.games
-        quick = problem.learner.sweeps(problem.setting, problem.parameters(batch.point), games)
-        experts = games.columns * (_WITH_COUNTS if problem.comparator.counts else 1)
-        return games.T * (experts + _ONE_BY_ONE * (not quick))
-
-
-def _rounded(value: float | Fraction) -> float | Fraction:
-    """A witness reads better with few digits. Those of a number near 1 count from 1."""
-    if isinstance(value, int | Fraction):
-        return value
-    return 1 - plain(1 - value, 2) if 0.9 < value < 1 else plain(value, 2)
+    def _is_sound(self, lead: _Lead) -> bool:
+        """Whether its growth may say something of games that were not played."""
+        noisy = lead.family in NOISY or self._problem.setting.bandit
+        return is_endless(lead.direction) and not (lead.turned or noisy)

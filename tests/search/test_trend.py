@@ -9,7 +9,10 @@ import boundlab
 from boundlab.adversaries.families import merged
 from boundlab.checking.request import Request
 from boundlab.core.sequence import Sequence
+from boundlab.judge.evaluate import final_values
 from boundlab.problem.space import ParameterSpace
+from boundlab.search.runner import Runner
+from boundlab.search.search import Search
 from tests.usercode.libraries import RegretMatching
 from zoo import valid
 
@@ -109,3 +112,95 @@ def test_alike_groups_of_a_crowd_share_a_column():
     crowd = merged(Sequence(advice, np.zeros((2, 1)), (1, 10, 100, 1000)))
     assert crowd.multiplicities == (1, 1010, 100)
     assert crowd.advice[:, 0].tolist() == [[0, 1, 0], [1, 1, 0]]
+
+
+STAYING = "T*ln(1/(1 - alpha))"
+LOG = {"loss": "log"}
+
+
+@pytest.mark.parametrize(
+    ("learner", "claim", "options"),
+    [
+        ("hedge", "regret <= 30*(1 + ln(1 + ln(1/prior)))/eta + eta*T/8", {}),
+        ("hedge", "regret <= 10*(ln(n) + ln(1 + ln(1/prior)))/eta + eta*T/8", {}),
+        ("hedge", "regret <= 20*(1 + ln(1 + KL))/eta + eta*T/8", {"against": "mixture"}),
+        ("hedge", "regret <= ln(n)/eta + 20*eta^2*T", {}),
+        ("fixed-share", f"regret <= 30*(k+1)*(1 + ln(ln(n+2))) + k*ln(1/alpha) + {STAYING}", LOG),
+        (
+            "fixed-share",
+            f"regret <= (k + 1)*ln(n) + 20*k*(1 + ln(1 + ln(1/alpha))) + {STAYING}",
+            LOG | {"assume": "alpha > 0"},
+        ),
+        ("uniform-past", f"regret <= 10*sqrt(m)*ln(n) + k*ln(T/alpha) + {STAYING}", LOG),
+        (
+            "anytime-fixed-share",
+            "regret <= 20*ln(ln(n + 2)) + 20*ln(t2 + 1)",
+            LOG | {"against": "interval"},
+        ),
+        ("weighted-majority", "loss <= 10*best + 10*log2(n)/(1 - beta)", {}),
+    ],
+)
+def test_a_wrong_order_in_a_prior_a_count_or_a_parameter_has_a_witness_that_replays(
+    learner, claim, options, tmp_path
+):
+    result = boundlab.check(learner, claim, store=tmp_path, **options)
+    assert result.witness.lhs > result.witness.rhs and np.size(result.witness.advice) < 10**5
+    assert boundlab.replay(result.saved).verdict == "refuted"
+
+
+def test_a_break_beyond_the_floats_is_no_pass():
+    """One trial costs ln(1/prior), which passes this bound only near prior = 1e-730."""
+    claim = "regret <= 40*(1 + sqrt(ln(1/prior)))"
+    result = boundlab.check("static-expert", claim, budget=50_000, **LOG)
+    assert result.verdict == "inconclusive" and "wrong order" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("learner", "claim", "options"),
+    [
+        ("hedge", "regret <= (1000 + ln(1/prior))/eta + eta*T/8", {}),
+        ("hedge", "regret <= 10^7*ln(n) + T/10^7", {"params": {"eta": 1e-7}}),
+        ("weighted-majority", "loss <= (ln(n) + best*ln(1/beta))/ln(2/(1 + beta)) + 100", {}),
+        ("adanormalhedge", "regret <= sqrt(3*sum(abs(r))*ln((3 + 2*ln(1 + T))/prior)) + 100", {}),
+    ],
+)
+def test_a_true_claim_that_is_neared_slowly_has_no_outlook(learner, claim, options):
+    problem = Request(learner=learner, claim=claim, **options).problems()[0]
+    stats = Search(problem, 60_000, [0]).run()
+    assert stats.games["trend"] and not (stats.witness or stats.outlook)
+
+
+def _values_on_both(learner, claim, counts, **options):
+    """The symbols on a crowd, and on the same game with a column for each expert."""
+    problem = Request(learner=learner, claim=claim, **options).problems()[0]
+    rng, sizes = np.random.default_rng(0), (1, 5, 3)
+    point = ParameterSpace(problem).draw(rng, {"n": 9, "T": 12, **counts})
+    crowd = Sequence(rng.random((12, 1, 3)), np.zeros((12, 1)), sizes)
+    each = Sequence(crowd.advice.repeat(sizes, axis=-1), crowd.outcomes)
+    traces = (problem.play(point, game, rng).member(0, 12) for game in (crowd, each))
+    return problem.allows_crowds, *(final_values(problem, point, x, counts, None) for x in traces)
+
+
+@pytest.mark.parametrize(
+    ("learner", "claim", "against", "counts"),
+    [
+        ("hedge", "regret <= ln(1/prior)", "expert", {}),
+        ("hedge", "regret <= ln(1/prior) + t1", "interval", {"t1": 3, "t2": 9}),
+        ("fixed-share", "regret <= k", "path", {"k": 2}),
+        ("share-theta", "regret <= k + m", "pool", {"k": 2, "m": 2}),
+    ],
+)
+def test_a_crowd_is_judged_as_its_experts_are(learner, claim, against, counts):
+    allowed, ours, theirs = _values_on_both(learner, claim, counts, against=against)
+    assert allowed and ours == pytest.approx(theirs)
+
+
+def test_a_crowd_refutes_nothing_that_shifts_between_identical_experts_would_save():
+    """The columns' best path with one shift loses 1, but two perfect experts lose 0."""
+    problem = Request(learner="hedge", claim="best <= k/2", params={"eta": 1}, against="path")
+    problem = problem.problems()[0]
+    runner = Runner.of(problem, np.random.default_rng(0))
+    advice, point = np.array([[[0.0, 1.0]]] * 2), {"n": 2, "T": 2, "k": 1}
+    [alone] = runner.test(point, Sequence(advice, np.zeros((2, 1)))).findings
+    [crowd] = runner.test(point | {"n": 3}, Sequence(advice, np.zeros((2, 1)), (2, 1))).findings
+    assert runner.confirm(alone) and not runner.confirm(crowd)
