@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,7 +22,9 @@ from boundlab.search.runner import Runner, Tested
 from boundlab.search.schedule import Batch, Schedule
 from boundlab.search.shrink import smallest
 from boundlab.search.stats import SearchStats
-from boundlab.search.trend import Trend
+
+if TYPE_CHECKING:
+    from boundlab.search.trend import Trend
 
 Progress = Callable[[int], None]
 
@@ -63,7 +66,8 @@ class Search:
         rng = np.random.default_rng(self.seed)
         self._runner = runner = Runner.of(self.problem, rng, self.stakes)
         self._schedule = Schedule(runner, self.budget, self.adversaries, self.hints)
-        self._trend, self._stats = Trend(self._schedule), SearchStats()
+        self._trend: Trend | None = None
+        self._stats = SearchStats()
         self._near_seen, self._near_work, self._masked = set[tuple[int, int]](), 0, 0
         stats = self._stats
         try:
@@ -80,7 +84,10 @@ class Search:
         except BoundlabError:
             if not stats.witnesses:  # what has been found stands, whatever stops the search later
                 raise
-        stats.randomised, stats.outlook = runner.randomised, self._trend.outlook
+        stats.randomised, stats.outlook = (
+            runner.randomised,
+            self._trend.outlook if self._trend else None,
+        )
         if not stats.witnesses:
             stats.steps = runner.steps
         if stats.closest:
@@ -105,6 +112,9 @@ class Search:
         yield from schedule.batches()  # whatever steps the edges had no use for
 
     def _trends(self) -> Iterator[Batch]:
+        from boundlab.search.trend import Trend  # a proof or a quick refutation never needs it
+
+        self._trend = Trend(self._schedule)
         steps = min(_TREND_SHARE * self.budget, self._schedule.unspent)
         leaps = self.leaps and self.problem.learner.trusted and not self._runner.randomised
         spare = _LEAPS * self.budget * leaps  # a bet could not afford such games
@@ -166,7 +176,8 @@ class Search:
                 break
         if not tested.findings:
             self._schedule.learn(batch.point, tested)
-            self._trend.learn(tested)
+            if self._trend:
+                self._trend.learn(tested)
         return None
 
     def _keep(self, witness: Finding, steps: int) -> None:

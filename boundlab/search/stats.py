@@ -4,14 +4,21 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from boundlab.core.learner import Point
 from boundlab.formulas.symbols import symbol_named
 from boundlab.judge.finding import Finding
 from boundlab.search.runner import Tested
 from boundlab.search.schedule import Batch
-from boundlab.search.trend import Outlook
+
+
+class Outlook(NamedTuple):
+    """The sizes that `grow` in a trend, the largest `played`, and where it `breaks` the claim."""
+
+    grow: tuple[str, ...]
+    played: Point
+    breaks: Mapping[str, float]
 
 
 @dataclass

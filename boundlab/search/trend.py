@@ -6,13 +6,12 @@ families and more directions, and their games hold nothing random but what the f
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from boundlab.adversaries.families import FAMILIES, LARGE_FAMILIES, NOISY, WIDENING, repetitions_of
 from boundlab.adversaries.spec import Propose
-from boundlab.core.learner import Point
 from boundlab.problem.problem import Problem
 from boundlab.problem.space import Target
 from boundlab.search import growth
@@ -22,6 +21,7 @@ from boundlab.search.growth import LEAST_MOVE, Measure
 from boundlab.search.runner import Tested
 from boundlab.search.schedule import Batch, Schedule
 from boundlab.search.sizes import MAX_CROWD
+from boundlab.search.stats import Outlook
 
 _START, _LONGEST_JUMP = {"n": 2, "T": 32}, 2
 # A family presses harder if its pressure rises by this factor. Above the second figure it is
@@ -50,14 +50,6 @@ class _Plan(NamedTuple):
 
 _STEPPING = _Plan(FAMILIES, scouting=0.25, most_leads=80)
 _LEAPING = _Plan(FAMILIES + LARGE_FAMILIES, scouting=0.8, most_leads=320, miss=30.0, patience=1)
-
-
-class Outlook(NamedTuple):
-    """The sizes that `grow` in a trend, the largest `played`, and where it `breaks` the claim."""
-
-    grow: tuple[str, ...]
-    played: Point
-    breaks: Mapping[str, float]
 
 
 @dataclass(frozen=True)
