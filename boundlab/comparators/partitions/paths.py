@@ -15,7 +15,7 @@ import numpy as np
 from boundlab.comparators.partitions.tables import by_shift, final_table, least_of_others
 from boundlab.numerics.arrays import Floats, Indices
 
-# The most table entries that are ever kept. A larger game is cut in two.
+# The most table entries that are kept, unless the losses have more. A larger game is cut in two.
 STORED_CELLS = 2**23
 # With this many entries on a trial, and in all, it is quicker to fill a table a trial at a time.
 _WIDE_TRIAL, _LARGE_TABLE = 400, 2**18
@@ -28,11 +28,9 @@ def best_path(losses: Floats, shifts: int, *, exactly: bool) -> Indices:
         return np.full(len(losses), losses.sum(axis=0).argmin())
     trials, width = len(losses), losses.shape[1] * (shifts + 1)
     large = width >= _WIDE_TRIAL and trials * width > _LARGE_TABLE
-    if large and trials * (shifts + 1) <= STORED_CELLS:
-        path = _by_leaders(losses, shifts, fewest=not exactly)
-        if path is not None and (not exactly or np.count_nonzero(np.diff(path)) == shifts):
-            return path
-    if trials * width > STORED_CELLS and trials > 2:
+    if large and trials * (shifts + 1) <= max(STORED_CELLS, losses.size):
+        path = _by_leaders(losses, shifts, exactly=exactly)
+    elif trials * width > STORED_CELLS and trials > 2:
         path = _by_halves(losses, shifts, exactly=exactly)
     else:
         table = stored(by_shift(losses[..., None], shifts))
@@ -44,35 +42,49 @@ def best_path(losses: Floats, shifts: int, *, exactly: bool) -> Indices:
     return path
 
 
-def _by_leaders(losses: Floats, shifts: int, *, fewest: bool) -> Indices | None:
-    """The best path with at most that many shifts, and as few as will do if it takes the `fewest`.
+def _by_leaders(losses: Floats, shifts: int, *, exactly: bool) -> Indices | None:
+    """The best path, in memory that does not grow with the number of experts.
 
-    A path that shifts comes from the leader among those with one shift less. So only the leaders'
-    totals are kept, and the memory does not grow with the number of experts.
+    A path that shifts comes from the leader among those with one shift less, or from the runner-up
+    if it must shift and is the leader itself. So only their totals are kept.
     """
+    leaders, least = _leaders(losses, shifts, exactly=exactly)
+    if least[0, -1, -1] == np.inf:
+        return None
+    k = shifts if exactly else int(least[0, -1].argmin())
+    path, stop, expert = np.empty(len(losses), np.intp), len(losses), leaders[0, -1, k]
+    while k and stop > 1:
+        k, before = k - 1, np.arange(stop - 1)
+        rank = (exactly & (leaders[0, before, k] == expert)).astype(np.intp)
+        section = np.add.accumulate(losses[stop - 1 : 0 : -1, expert])[::-1]
+        last = int((least[rank, before, k] + section).argmin())
+        path[last + 1 : stop] = expert
+        stop, expert = last + 1, leaders[rank[last], last, k]
+    path[:stop] = expert
+    return path
+
+
+def _leaders(losses: Floats, shifts: int, *, exactly: bool) -> tuple[Indices, Floats]:
+    """The leaders and their totals, as (rank, trial, k). Only `exactly` ranks the runners-up."""
     (trials, n), rows = losses.shape, shifts + 1
-    totals, least = np.zeros((rows, n)), np.zeros((trials + 1, rows))
-    leaders = np.empty((trials, rows), np.intp)
+    totals, least = np.zeros((rows, n)), np.empty((1 + exactly, trials, rows))
+    leaders = np.empty(least.shape, np.intp)
     flat, offsets, step = totals.ravel(), np.arange(rows) * n, 1 + _CACHED // totals.size
+    later = flat[n:]
+    later[:] = np.inf if exactly else 0
     # NumPy adds two flat arrays several times faster than it broadcasts one over the other.
     blocks = (losses[first : first + step].repeat(rows, axis=0) for first in range(0, trials, step))
     repeated = chain.from_iterable(block.reshape(-1, totals.size) for block in blocks)
-    later = flat[n:]
-    for loss, leader, best in zip(repeated, leaders, least[1:], strict=True):
+    for t, (loss, leader, best) in enumerate(zip(repeated, leaders[0], least[0], strict=True)):
         flat += loss
-        flat.take(totals.argmin(1, leader) + offsets, None, best, "clip")
-        np.minimum(later, best[:-1].repeat(n), out=later)
-    if least[-1, -1] == np.inf:
-        return None
-    path, stop = np.empty(trials, np.intp), trials
-    for k in range(int(least[-1].argmin()) if fewest else shifts, -1, -1):
-        expert = leaders[stop - 1, k]
-        section = np.add.accumulate(losses[stop - 1 :: -1, expert])[::-1]
-        start = int((least[:stop, k - 1] + section).argmin()) if k else 0
-        path[start:stop], stop = expert, start
-        if not stop:
-            break
-    return path
+        flat.take(places := totals.argmin(1, leader) + offsets, None, best, "clip")
+        entry = best[:-1].repeat(n)
+        if exactly:
+            flat[places] = np.inf
+            least[1, t] = second = flat[totals.argmin(1, leaders[1, t]) + offsets]
+            flat[places], entry[places[:-1]] = best, second[:-1]
+        np.minimum(later, entry, out=later)
+    return leaders, least
 
 
 def stored(layers: Iterable[Floats]) -> list[Floats]:
