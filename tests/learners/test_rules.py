@@ -232,3 +232,17 @@ def test_scaled_floats_agree_with_balls(tree, x, y):
         found = scaled.compile_plain(tree, frozenset("x"))(values)
     if exact.is_finite() and exact.rad() < 1e-30 and abs(exact) < 1e12:
         assert found == pytest.approx(float(exact), rel=1e-6, abs=1e-6)
+
+
+@pytest.mark.parametrize("scale", ["1", "10^(-307)", "1.7*10^308"])
+def test_the_scale_of_the_weights_changes_nothing(scale):
+    rule = boundlab.Rule(state={"S": ["0", "S + r"]}, weight=f"{scale}*exp(min(S, 0)/100)")
+    losses, regrets = np.random.default_rng(0).random((20, 4)), np.zeros(4)
+    for row, found in zip(losses, boundlab.run(rule, losses).losses, strict=True):
+        assert found == pytest.approx(np.average(row, weights=np.exp(regrets.clip(max=0) / 100)))
+        regrets += found - row
+
+
+def test_a_state_may_be_the_same_for_every_expert():
+    rule = boundlab.Rule(state={"S": ["1", "1 + h"]}, weight="S")
+    assert boundlab.run(rule, [[0, 1], [1, 1], [0, 0.5]]).losses.tolist() == [0.5, 1, 0.25]

@@ -149,12 +149,12 @@ class RulePlay(Algorithm):
         if self.is_cumulative and not self._exact:
             with suppress(BoundlabError):  # trial by trial, the error is found with its place
                 return self._all_at_once(state, losses)
-        return self.answered(state, len(losses), lambda t, _: losses[t - first])
+        return self.answered(state, len(losses), losses)
 
     def answered(
-        self, state: _Moment, trials: int, answer: unchecked.Answer
+        self, state: _Moment, trials: int, answer: unchecked.Answer | Array
     ) -> tuple[Weights, _Moment]:
-        """A `sweep` in which the losses of trial t are `answer(t, weights)`.
+        """A `sweep` in which the losses of trial t are `answer(t, weights)`, or a row of it.
 
         A trial may be asked for twice, and then the second answer counts.
         """
@@ -162,9 +162,10 @@ class RulePlay(Algorithm):
             with suppress(FloatingPointError), np.errstate(all="raise"):
                 return self._unchecked(state, trials, answer)
         shown = []
-        for t in range(state.t, state.t + trials):
+        for row, t in enumerate(range(state.t, state.t + trials)):
             shown.append(state.weights)
-            state = self.update(state, answer(t, state.weights.plain), t)
+            losses = answer(t, state.weights.plain) if callable(answer) else answer[row]
+            state = self.update(state, losses, t)
         return Weights.stacked(shown), state
 
     @cached_property
@@ -173,7 +174,7 @@ class RulePlay(Algorithm):
         return fixed and not self._exact and unchecked.can_play(self.rule)
 
     def _unchecked(
-        self, before: _Moment, trials: int, answer: unchecked.Answer
+        self, before: _Moment, trials: int, answer: unchecked.Answer | Array
     ) -> tuple[Weights, _Moment]:
         values = self._known(before, {})
         values |= {name: scaled.unscaled(values[name]) for name in self.pairs}

@@ -6,21 +6,26 @@ undefined, and the caller then plays those trials with care.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 
+from boundlab.formulas import Formula
 from boundlab.formulas.floats import Compiled, compile_floats
-from boundlab.formulas.tree import TWO, Call, Name, Node, walk
+from boundlab.formulas.tree import TWO, Call, Name, Node, rewritten, walk
 from boundlab.learners.rules.arithmetic import Values
 from boundlab.learners.rules.definition import Definition
 from boundlab.numerics.arrays import Array, dot, lowest, stack
 
 # Gives the losses of a trial, from its number and the weights that were played on it.
 Answer = Callable[[int, Array], Array]
+_Named = list[tuple[str, Compiled]]
 
 _ONE_THREAD = 8192  # BLAS does products of vectors up to this long without starting threads
+_WIDEST = 1e200  # a total weight within this factor of 1 can be multiplied by any loss
 _OPERATIONS: dict[str, Callable[..., Array]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -51,28 +56,71 @@ def _mean_over_experts(prior: Array) -> Callable[[Array, Array], Array]:
     return lambda weights, each: dot(weights, each)[..., None]
 
 
-def play(rule: Definition, values: Values, prior: Array, trials: range, answer: Answer) -> Array:
-    """The weights on each trial. `values` has the constants, and the states, which advance."""
-    weight, mean = _compiled(rule.weight.tree), _mean_over_experts(prior)
-    updates = [(name, _compiled(update.tree)) for name, (_, update) in rule.state.items()]
-    ones, losses_name, shown = np.ones(prior.shape), next(iter(rule.inputs)), []
-    reads_play, first_expert = rule.mentioned & {"h", "r"}, 0 if prior.ndim == 1 else np.s_[..., :1]
-    for t in trials:
-        shown.append(masses := weight(values) * prior)
-        try:
-            weights = masses / mean(masses, ones)
-        except FloatingPointError:
-            weights = _normalised(masses, prior)
-        values[losses_name] = losses = answer(t, weights)
-        if reads_play:  # as in `Floats.mean`, a regret is exactly 0 where all the experts agree
-            first = losses[first_expert]
-            excess = mean(weights, centred := losses - first)
-            values["h"], values["r"] = first + excess, excess - centred
-        values.update([(name, update(values)) for name, update in updates])
-        values["t"] += 1
+def play(
+    rule: Definition, values: Values, prior: Array, trials: range, answer: Answer | Array
+) -> Array:
+    """The weights on each trial. `values` has the constants, and the states, which advance.
+
+    `answer` may be the losses themselves, if they do not depend on the weights.
+    """
+    input_, mean = next(iter(rule.inputs)), _mean_over_experts(prior)
+    constants, weight, updates = _program(rule.weight, tuple(rule.state.items()), input_)
+    values |= {name: np.asarray(constant(values)) for name, constant in constants}
+    values |= {name: np.broadcast_to(values[name], prior.shape) for name in rule.state}
+    is_even = _weighs_each_expert(rule) and bool((prior == prior.flat[0]).all())
+    ones, shown, is_one_game = np.ones(prior.shape), [], prior.ndim == 1
+    first_expert = 0 if is_one_game else np.s_[..., :1]
+    reads_h, reads_r, reads_t = (name in rule.mentioned for name in "hrt")
+    # As in `Floats.mean`, losses are centred, so that a regret is exactly 0 where all agree.
+    given: Iterable[tuple[Any, Any]] = repeat((None, None))
+    if not callable(answer):
+        given = zip(answer, answer - answer[..., :1], strict=True)
+    for t, (losses, centred) in zip(trials, given, strict=False):
+        shown.append(masses := weight(values) if is_even else weight(values) * prior)
+        total = mean(masses, ones)
+        if not (total if is_one_game else total.all()):
+            masses, total = _normalised(masses, prior), ones[first_expert]
+        if losses is None and callable(answer):
+            losses = answer(t, masses / total)
+            centred = losses - losses[first_expert] if reads_h or reads_r else None
+        values[input_] = losses
+        if reads_h or reads_r:
+            excess = mean(masses, centred) / total
+            values["r"] = excess - centred
+            if reads_h:
+                values["h"] = losses[first_expert] + excess
+        before = values.copy() if len(updates) > 1 else values
+        for name, update in updates:
+            values[name] = update(before)
+        if reads_t:
+            values["t"] = values["t"] + 1
     if not lowest(stacked := stack(shown)) >= 0:
         raise FloatingPointError("a weight is negative")
     return _normalised(stacked, prior)
+
+
+def _weighs_each_expert(rule: Definition) -> bool:
+    """Whether the weight always has a value for each expert, so that an even prior adds nothing."""
+    inputs = {*rule.inputs, "r"}
+    varying = (update.symbols & {name, *inputs} for name, (_, update) in rule.state.items())
+    return all(varying) and bool(rule.weight.symbols & rule.state.keys())
+
+
+@lru_cache(maxsize=256)
+def _program(
+    weight: Formula, state: tuple[tuple[str, tuple[Formula, Formula]], ...], losses: str
+) -> tuple[_Named, Compiled, _Named]:
+    """The parts that are the same on every trial, and then the weight and the updates in those."""
+    changing, constants = {losses, "h", "r", "t", *dict(state)}, dict[Node, Name]()
+
+    def named(node: Node) -> Node | None:
+        if node == TWO or Formula(node).symbols & changing:  # a square has a quicker call
+            return None
+        return constants.setdefault(node, Name(f"constant {len(constants)}"))
+
+    updates = [(name, _compiled(rewritten(update.tree, named))) for name, (_, update) in state]
+    weighing = _compiled(rewritten(weight.tree, named))
+    return [(x.name, _compiled(node)) for node, x in constants.items()], weighing, updates
 
 
 def _normalised(masses: Array, prior: Array) -> Array:
@@ -80,15 +128,13 @@ def _normalised(masses: Array, prior: Array) -> Array:
     totals = dot(masses, np.ones(masses.shape[-1]))[..., None]
     if not totals.all():
         masses, totals = np.where(totals == 0, prior, masses), np.where(totals == 0, 1, totals)
+    if not 1 / _WIDEST < totals.min() <= totals.max() < _WIDEST:
+        raise FloatingPointError("a mean may have left the floats, which raises no flag")
     return np.asarray(masses / totals)
 
 
-@lru_cache(maxsize=1024)
 def _compiled(node: Node) -> Compiled:
-    if not any(isinstance(part, Name) for part in walk(node)):
-        number = np.asarray(compile_floats(node)({}))  # NumPy takes this faster than a scalar
-        return lambda _: number
-    if not isinstance(node, Call):
+    if not (isinstance(node, Call) and any(isinstance(part, Name) for part in walk(node))):
         return compile_floats(node)
     operation, first = _OPERATIONS[node.head], _compiled(node.args[0])
     if len(node.args) == 1:
