@@ -1,6 +1,5 @@
 """The command that audits a table of real forecasts."""
 
-from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -119,8 +118,8 @@ def audit(
     from boundlab.auditing.record import summary_of
     from boundlab.auditing.saving import save_predictions, separator_for
     from boundlab.auditing.text import describe, junit_result
-    from boundlab.cli.output import each_of
-    from boundlab.files import write_atomically
+    from boundlab.cli.output import each_of, require_outputs
+    from boundlab.files import require_apart, write_atomically
     from boundlab.reporting import ci
     from boundlab.results.serial import dumps
 
@@ -134,7 +133,8 @@ def audit(
         Path(name.partition(".toml")[0] + ".toml") for name in asked["learners"] if ".toml" in name
     )
     written = {"--junit-xml": junit_xml, "--report": report, "--save": save}
-    _require_own_files(written, [file, asked["outcomes"], *rules])
+    require_apart(written, [file, asked["outcomes"], *rules])
+    require_outputs(report, junit_xml)
     if save:
         separator_for(save)
     found = run(file, claim=option if claim is None else claim, **asked)
@@ -154,16 +154,3 @@ def audit(
         outputs.append(partial(write_document, report, audit_document(found)))
     each_of(*outputs)
     return found.exit_code
-
-
-def _require_own_files(outputs: Mapping[str, Path | None], inputs: Iterable[Path | None]) -> None:
-    """No output may replace an input or another output, under any name or link."""
-    taken = {path: "an input" for path in inputs if path}
-    for flag, path in outputs.items():
-        if path is None:
-            continue
-        for other, what in taken.items():
-            linked = path.exists() and other.exists() and path.samefile(other)
-            if linked or path.resolve() == other.resolve():
-                raise click.UsageError(f"{flag} {path} would overwrite {what}. Name another file.")
-        taken[path] = f"the file of {flag}"

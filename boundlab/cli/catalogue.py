@@ -81,7 +81,7 @@ def show(
 def report(out: Path, saved: Path | None, no_catalogue: bool, as_json: bool, **asked: Any) -> int:
     """Write the main report and then the catalogue, each as HTML and LaTeX."""
     from boundlab.checking.executors import keeping_workers
-    from boundlab.cli.output import each_of, progress_bar
+    from boundlab.cli.output import each_of, progress_bar, require_outputs
     from boundlab.papers.experiments.study import FULL, QUICK, run_main, run_rest
     from boundlab.papers.report import folder
     from boundlab.reporting.terminal import headline, printable, summary
@@ -94,6 +94,9 @@ def report(out: Path, saved: Path | None, no_catalogue: bool, as_json: bool, **a
     plan = QUICK if typed.pop("quick", False) else FULL
     if typed.pop("independent", False):
         plan = replace(plan, copies=1)
+    for stem in ("report",) if no_catalogue else ("report", "catalogue"):
+        for suffix in (".html", ".tex"):
+            require_outputs(out / f"{stem}{suffix}")
     click.get_current_context().with_resource(keeping_workers())
     if saved:
         results, study = folder.read_saved(saved)

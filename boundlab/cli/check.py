@@ -69,8 +69,9 @@ def check(
         from boundlab.checking.outcomes import error_result
         from boundlab.checking.parallel import run_all
         from boundlab.checking.request import Request
-        from boundlab.cli.output import deliver, diverted, progress_bar
+        from boundlab.cli.output import deliver, diverted, progress_bar, require_outputs
 
+    require_outputs(report, junit_xml)
     typed = options.given(asked)
     if jobs is not None and scheduler:
         raise BoundlabError("Give --jobs or --scheduler, not both: a cluster has its own workers.")
@@ -152,8 +153,9 @@ def replay(
 ) -> int:
     """Judge a saved counterexample again. Nothing that the file names is run."""
     from boundlab.checking import replay as replaying
-    from boundlab.cli.output import deliver, diverted
+    from boundlab.cli.output import deliver, diverted, require_outputs
 
+    require_outputs(outputs["report"], outputs["junit_xml"])
     with diverted():
         results = replaying.replay(file, _learner(learner, command, timeout), timeout, match)
     return deliver(results, **outputs)
@@ -197,12 +199,13 @@ def sharpen(as_json: bool, report: Path | None, **asked: Any) -> int:
     """
     from boundlab.checking import sharpen as sharpening
     from boundlab.checking.request import Request
-    from boundlab.cli.output import deliver_one, diverted
+    from boundlab.cli.output import deliver_one, diverted, require_outputs
     from boundlab.reporting.sharpen import describe, document
     from boundlab.reporting.terminal import printable
     from boundlab.results.serial import dumps
     from boundlab.results.store import DEFAULT_STORE
 
+    require_outputs(report)
     with diverted():
         found = sharpening.sharpen(Request(store=DEFAULT_STORE, **options.given(asked)))
     text = dumps([found]).rstrip() if as_json else printable(describe(found))
@@ -228,10 +231,11 @@ def worst_case(as_json: bool, report: Path | None, **asked: Any) -> int:
     with two experts, set T. A size that is not set gives a table, and a single cell shows its game.
     """
     from boundlab.checking.worst_case import worst_cases
-    from boundlab.cli.output import deliver_one
+    from boundlab.cli.output import deliver_one, require_outputs
     from boundlab.reporting.worst_case import describe, document
     from boundlab.results.serial import dumps
 
+    require_outputs(report)
     cases = worst_cases(**options.given(asked))
     text = dumps(cases).rstrip() if as_json else describe(cases)
     deliver_one(text, report, lambda: document(cases))

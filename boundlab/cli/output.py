@@ -12,7 +12,7 @@ import click
 
 from boundlab.cli import INTERRUPTED
 from boundlab.errors import BoundlabError
-from boundlab.files import write_atomically
+from boundlab.files import require_apart, require_replaceable, write_atomically
 from boundlab.isolation.processes import flush_output
 from boundlab.reporting import terminal
 from boundlab.reporting.documents.document import Document
@@ -21,6 +21,19 @@ from boundlab.results.serial import dumps
 
 _REDRAW = 0.1  # seconds
 _STREAMS = ("stdout", "stderr", "__stdout__", "__stderr__")
+
+
+def require_outputs(report: Path | None, junit_xml: Path | None = None) -> None:
+    """Find out before the work that an output would replace something else, such as an input."""
+    require_apart({"--junit-xml": junit_xml, "--report": report})
+    if junit_xml:
+        from boundlab.reporting.ci import JUNIT_MARK
+
+        require_replaceable(junit_xml, JUNIT_MARK)
+    if report:
+        from boundlab.reporting.report import require_report_file
+
+        require_report_file(report)
 
 
 def deliver(

@@ -10,6 +10,7 @@ from boundlab.reporting import wording
 from boundlab.reporting.terminal import describe, headline, printable, summary
 from boundlab.results.result import Result
 
+JUNIT_MARK = r'\A[^\n]*\n<testsuites[^>]*>\s*<testsuite name="boundlab"'  # of boundlab's own files
 _TAGS = {0: "system-out", 1: "failure", 2: "error", 3: "error"}  # by exit code
 # GitHub drops a summary of more than 1 MiB, so the failures are limited in number and in length.
 _MOST_DETAILS, _LONGEST_DETAILS = 20, 8000

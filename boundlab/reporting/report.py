@@ -6,7 +6,7 @@ from pathlib import Path
 
 from boundlab.checking.catalogue import entry_of
 from boundlab.errors import BoundlabError
-from boundlab.files import write_atomically
+from boundlab.files import require_replaceable, write_atomically
 from boundlab.reporting import wording
 from boundlab.reporting.documents import html, latex
 from boundlab.reporting.documents.document import Document, Figure, Link, Table, Text, slug
@@ -31,6 +31,18 @@ def write_report(path: Path, results: Sequence[Result]) -> None:
     write_document(path, results_document(results))
 
 
+def require_report_file(path: Path) -> None:
+    """Refuse a path at which a report would replace anything but an earlier report."""
+    suffix = path.suffix.lower()
+    if suffix not in (".html", ".tex"):
+        raise BoundlabError(f"{path} must end in .html or .tex.")
+    require_replaceable(path, latex.MARK if suffix == ".tex" else html.MARK)
+    if suffix == ".tex" and not path.exists():  # beside an earlier report, the folder is its own
+        for part in sorted((path.parent / f"{slug(path.stem)}-parts").glob("*.tex")):
+            if part.name.startswith(("table-", "figure-")):
+                require_replaceable(part, latex.PART_MARK)
+
+
 def write_document(
     path: Path, document: Document, *, drawn: Mapping[Figure, Graphic] | None = None
 ) -> None:
@@ -38,9 +50,8 @@ def write_document(
 
     `drawn` has the document's figures, if they have been drawn already.
     """
+    require_report_file(path)
     suffix = path.suffix.lower()
-    if suffix not in (".html", ".tex"):
-        raise BoundlabError(f"{path} must end in .html or .tex.")
     drawn = graphics(document.blocks, pdf=suffix == ".tex") if drawn is None else drawn
     if suffix == ".html":
         write_atomically(path, html.page(document, drawn))
@@ -105,8 +116,7 @@ def _how_known(result: Result) -> str:
     if not result.witness and result.verdict == "refuted":
         return "a false step"
     if result.proof and result.verdict == "proved":
-        trusted = "Coq and the solver" if result.proof["solver"] else "Coq"
-        return f"{trusted}, if the scheme is one" if "provided" in result.proof else trusted
+        return "Coq and the solver" if result.proof["solver"] else "Coq"
     if game := result.witness:
         kind = "fault" if game.fault else "witness"
         return f"{kind}, n = {wording.number(game.n, 2)}, T = {game.T}"

@@ -55,11 +55,22 @@ def schema_text(schema: str, folder: Path = PROOFS) -> str:
 def write_listed(folder: Path, texts: Mapping[str, str], head: str, mark: str) -> None:
     """Write the files, and a `_CoqProject` that lists them after `head`.
 
-    A project that is there already is replaced only if its own starts with `mark`.
+    A project that is there already is replaced only if its own starts with `mark`. No file is
+    replaced that is not a certificate's.
     """
     project = folder / "_CoqProject"
     if project.is_file() and not project.read_bytes().startswith(mark.encode()):
         raise BoundlabError(f"{folder} holds another Coq project. Name a folder of its own.")
+    listed = project.read_bytes().splitlines() if project.is_file() else []
+    for file, text in texts.items():
+        if (path := folder / file).is_file() and file.encode() not in listed:
+            # The last certificate does not list a file that only an earlier one needed.
+            old = path.read_bytes()
+            if old != text.encode() and not (listed and b"Boundlab" in old):
+                raise BoundlabError(
+                    f"This would overwrite {path}, which is no part of a certificate. Name a "
+                    "folder of its own."
+                )
     for file, text in texts.items():
         write_atomically(folder / file, text)
     write_atomically(project, head + "".join(f"{file}\n" for file in texts))

@@ -22,6 +22,8 @@ from boundlab.reporting.documents.graphics import Graphic, graphics
 
 _LONG_TABLE = 25
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+# The pattern by which a page is known as boundlab's own. Another may quote a `fragment`.
+MARK = r'\n</head>\n<body>\n<main class="boundlab[ "]'
 
 _OPERATOR = r"\\(?:ln|log_2|log|exp|max|min|operatorname\{\w+\})(?![a-z_])"
 _BEFORE_OPERATOR = re.compile(rf"(\\[a-zA-Z]+|[\w)}}*]) ?(?={_OPERATOR})")

@@ -35,6 +35,9 @@ _PREAMBLE = r"""\documentclass[10pt]{article}
 \makeatother
 \raggedbottom
 """
+# The patterns by which a main file, and a table or a figure, is known as boundlab's own.
+MARK = r"\A" + re.escape("\n".join(_PREAMBLE.splitlines()[:3]))
+PART_MARK = r"\\label\{([\w-]+:)?(table|figure)-"
 _HEADINGS = ("section", "subsection", "subsubsection", "paragraph")
 # A paper that inputs a table lacks the report's sections, so there a link is only its text.
 _NO_LINKS = "\\providecommand{\\boundlablink}[2]{#2}\n"
