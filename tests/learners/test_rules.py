@@ -148,7 +148,7 @@ def test_hints_own_constants_and_shared_values_reach_the_formulas():
 
 
 def test_states_are_updated_at_once_and_a_rule_may_know_the_horizon():
-    rule = Rule(state={"A": ["1", "B + l"], "B": ["T", "A"]}, weight="A/(T + 1 - t)")
+    rule = Rule(state={"A": ["1", "B + l"], "B": ["T", "prev(A)"]}, weight="A/(T + 1 - t)")
     trace = boundlab.run(rule, [[1, 0], [1, 0], [1, 0]])
     assert trace.losses == pytest.approx([1 / 2, 4 / 7, 2 / 3])
     assert np.isnan(trace.final_weights).all()

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Literal, TypedDict
 
 import msgspec
+import numpy as np
 
 from boundlab.core.variable import Variable
 from boundlab.errors import BoundlabError, unknown
@@ -21,6 +22,7 @@ from boundlab.formulas.symbols import SYMBOLS, played
 from boundlab.formulas.tree import (
     INEQUALITIES,
     NAMED_NUMBERS,
+    ONE,
     OPERATORS,
     OVER_TRIALS,
     Call,
@@ -204,10 +206,12 @@ def define(table: Mapping[str, Any]) -> Definition:
     state = {
         name: (
             reader.formula(rule, f"the start of {name}", start, fixed),
-            reader.formula(rule, f"the update of {name}", update, revealed),
+            reader.update(rule, name, update, revealed, keys["state"].keys()),
         )
         for name, (start, update) in keys.get("state", {}).items()
     }
+    _require_clear_updates(rule, state)
+    state = {name: (start, _from_old_values(x, state.keys())) for name, (start, x) in state.items()}
     scopes = {
         "weight": before,
         "share": {*common, "t", "v"},
@@ -232,7 +236,67 @@ def define(table: Mapping[str, Any]) -> Definition:
     rule = replace(rule, state=state, invariants=tuple(invariants), **formulas)
     if rule.share and [Name(name) for name in state] != [rule.weight.tree]:
         raise BoundlabError("In share: a rule that shares has one state, which is its weight.")
+    if "prior" in rule.mentioned and not rule.uniform and _counts_prior_twice(rule):
+        raise BoundlabError(
+            "The weight is in proportion to prior, and the learner plays prior*weight, so this has "
+            "two readings. To start from the prior, write 1 in its place, in the weight and the "
+            "states. To count it twice, write prior^1."
+        )
     return replace(rule, claim=_claim(rule, keys["claim"])) if "claim" in keys else rule
+
+
+def _from_old_values(update: Formula, states: Set[str]) -> Formula:
+    """In an update, prev(L) is a plainer way to write the state L."""
+    old: dict[Node, Node] = {call("prev", Name(name)): Name(name) for name in states}
+    return Formula(rewritten(update.tree, old.get))
+
+
+def _require_clear_updates(rule: Definition, state: Mapping[str, tuple[Formula, Formula]]) -> None:
+    """An update that learns of the trial only through another state may mean its new value."""
+    moving = {name for name, (_, update) in state.items() if update.tree != Name(name)}
+    revealed = {*rule.inputs, *rule.shared, "h", "r"}
+    for name, (_, update) in state.items():
+        read = _mentioned(Formula(rewritten(update.tree, _without_prev)))
+        if (others := read & moving - {name}) and not read & revealed:
+            old: dict[Node, Node] = {Name(x): call("prev", Name(x)) for x in moving - {name}}
+            old |= {x: x for x in (call("prev", Name(each)) for each in state)}
+            new = old | {Name(x): rewritten(state[x][1].tree, old.get) for x in others}
+            after, before = (Formula(rewritten(update.tree, x.get)) for x in (new, old))
+            raise BoundlabError(
+                f"In the update of {name}: {min(others)} has two readings. For its value after "
+                f'this trial, write "{after}". For its value before, write "{before}".'
+            )
+
+
+def _without_prev(node: Node) -> Node | None:
+    return ONE if isinstance(node, Call) and node.head == "prev" else None
+
+
+def _counts_prior_twice(rule: Definition) -> bool:
+    """Whether the weight is in proportion to the prior on one of the first trials.
+
+    Experts that differ only in their prior are tried on random values, so that it is found however
+    it is written, as in exp(ln(prior) - eta*L). A prior^1 is meant, and is passed over.
+    """
+    rng, priors = np.random.default_rng(0), np.array([0.1, 0.3, 0.6])
+    values: dict[str, Any] = {"prior": priors, "n": len(priors), "T": 10}
+    meant: dict[Node, Node] = {call("^", Name("prior"), ONE): ONE}
+
+    def value(formula: Formula) -> Any:
+        formula = Formula(rewritten(formula.tree, meant.get))
+        for name in sorted(formula.used - values.keys()):
+            values[name] = rng.random((50, 1))
+        return formula.floats(values)
+
+    values |= {name: value(start) for name, (start, _) in rule.state.items()}
+    for t in (1, 2, 3):
+        values["t"] = t
+        with np.errstate(all="ignore"):
+            shares = np.atleast_2d(value(rule.weight) / priors)
+            if (np.ptp(shares, axis=1) < 1e-9 * shares.min(axis=1)).any():
+                return True
+        values |= {name: value(update) for name, (_, update) in rule.state.items()}
+    return False
 
 
 def _typed(key: str, value: Any) -> Any:
@@ -334,6 +398,14 @@ class _Reader:
     def formula(self, rule: Definition, place: str, text: Text, scope: Set[str]) -> Formula:
         with _in(place):
             _require_known(formula := rule.written_out(self._plain(text)), scope)
+        return formula
+
+    def update(
+        self, rule: Definition, name: str, text: Text, scope: Set[str], states: Set[str]
+    ) -> Formula:
+        with _in(f"the update of {name}"):
+            formula = rule.written_out(self._plain(text))
+            _require_known(_from_old_values(formula, states), scope)
         return formula
 
     def relations(

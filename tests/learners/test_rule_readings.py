@@ -1,0 +1,66 @@
+"""A rule that a paper would mean otherwise is refused, with advice for either reading."""
+
+import re
+
+import numpy as np
+import pytest
+
+import boundlab
+from boundlab import BoundlabError, Rule
+
+LOSSES = [[0, 1], [1, 0], [1, 0], [0, 1]]
+TOTAL = {"L": ["0", "L + l"]}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"state": {"W": ["prior", "W*(1 - l/2)"]}, "weight": "W"},
+        {"state": TOTAL, "weight": "prior*exp(-L)"},
+        {"state": TOTAL, "weight": "exp(ln(prior) - L)"},
+        {"state": TOTAL, "let": {"w": "prior/exp(L)"}, "weight": "w/sum_i(w)"},
+        {"state": {"S": ["-2*ln(prior)", "S + l"]}, "weight": "exp(-S/2)"},
+        {"state": {"R": ["0", "R + r"]}, "weight": "prior*max(R, 0)"},
+        {"state": {"R": ["0", "R + prior*r"]}, "weight": "max(R, 0)"},
+    ],
+)
+def test_a_weight_in_proportion_to_the_prior_is_refused(table):
+    with pytest.raises(BoundlabError, match="two readings"):
+        Rule(**table)
+    Rule(**table, prior="uniform")
+
+
+@pytest.mark.parametrize(
+    ("start", "weights"),
+    [("1", [1, 3]), ("prior^1", [1, 9]), ("ln(1/prior)", np.log([4, 64 / 27]))],
+)
+def test_the_prior_may_enter_a_weight_otherwise(start, weights):
+    rule = Rule(state={"W": [start, "W*(1 - l/2)"]}, weight="W")
+    first = boundlab.run(rule, LOSSES, prior=[0.25, 0.75]).losses[0]
+    assert first == pytest.approx(weights[1] / sum(weights))
+
+
+@pytest.mark.parametrize(
+    ("other", "update"),
+    [("L + l", "exp(-L)"), ("l", "W*exp(-L)"), ("L + l", "exp(-L - 0*prev(L))")],
+)
+def test_a_state_that_learns_only_through_another_is_refused(other, update):
+    def losses(update):
+        rule = Rule(state={"L": ["0", other], "W": ["1", update]}, weight="W")
+        return boundlab.run(rule, LOSSES).losses
+
+    with pytest.raises(BoundlabError, match="L has two readings") as refusal:
+        losses(update)
+    after, before = re.findall('"(.*?)"', str(refusal.value))
+    ahead = 1 / (1 + np.exp(-1))
+    assert losses(after) == pytest.approx([0.5, ahead, 0.5, ahead])
+    assert losses(before) == pytest.approx([0.5, 0.5, ahead, 0.5])
+
+
+@pytest.mark.parametrize("seen", ["l", "r", "h"])
+def test_an_update_that_reads_the_trial_has_the_old_states(seen):
+    def losses(total):
+        rule = Rule(state=TOTAL | {"W": ["1", f"W*exp(-{total}*{seen})"]}, weight="W")
+        return boundlab.run(rule, LOSSES).losses.tolist()
+
+    assert losses("L") == losses("prev(L)")
