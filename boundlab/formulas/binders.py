@@ -52,6 +52,8 @@ _RANGES = (
 )
 _LENGTH = call("+", call("-", Name("t2"), Name("t1")), ONE)
 _EARLIER_TRIALS = call("-", Name("t"), ONE)
+# Before the first trial a paper's losses are 0, but what the learner has is not.
+_OF_THE_LEARNER = ("p", "h", RATE)
 _LOSSES = r"h or \hat\ell_t for the learner's, or l or \ell_{t,i} for the comparator's"
 _UNDER_THE_EXPERTS = (
     "A weight is read in a dot product or a norm, or under an operator over the experts. That of "
@@ -141,6 +143,10 @@ def _is_loose(name: Node, term: Node) -> bool:
     return term == name
 
 
+def _skips_first_trial(term: Node) -> bool:
+    return isinstance(term, Call) and (term.head, term.args[0]) == ("ifpos", _EARLIER_TRIALS)
+
+
 def _as_r(term: Node) -> Node:
     """r for h - l. Its sum is the regret, which is known even where the terms are not."""
     match term:
@@ -162,6 +168,7 @@ class Binders:
         self.vocabulary, self.indexed, self.error = vocabulary, indexed, vocabulary.source.error
         self._places: dict[str, Part] = {}  # where each index was first met
         self._open: list[str] = []  # the experts' indices that are bound here
+        self._lagged: list[Token] = []  # each p_{t-1} or the like in the sum that is being read
 
     def name(self, token: Token) -> Node:
         """What a name with indices stands for."""
@@ -180,6 +187,8 @@ class Binders:
         index = "" if found.name in ("h", RATE) else f"[{found.expert or ''}]"
         self._places.setdefault(found.expert or "", token)
         node: Node = Name(found.name + index)
+        if found.lagged and found.name in _OF_THE_LEARNER:
+            self._lagged.append(token)
         node = call("prev", node) if found.lagged else node
         return call("^", node, Number(Fraction(found.power))) if found.power else node
 
@@ -275,6 +284,15 @@ class Binders:
                 place,
                 f"{name} belongs to the whole game, so it cannot stand in a sum over the trials. "
                 "Move it in front, or put the sum in brackets.",
+            )
+        lagged, self._lagged = self._lagged, []
+        if lagged and low != "2" and not _skips_first_trial(term):
+            whole = head == "sum" and span.get((low, high), "t2" if high else "T") == "T"
+            skip = r"\sum_{t=2}^T" if whole else "ifpos(t - 1, ..., 0) round the term"
+            raise self.error(
+                lagged[0],
+                f"On the first trial this has two readings. To leave that trial out, write {skip}. "
+                "To take it as 0 there, write prev(...) round the same thing with t for t-1.",
             )
         if low == "2":
             return call(head, call("ifpos", _EARLIER_TRIALS, term, ZERO))

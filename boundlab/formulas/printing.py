@@ -13,6 +13,7 @@ from boundlab.formulas.tree import (
     OVER_EXPERTS,
     OVER_TRIALS,
     RELATIONS,
+    WEIGHT,
     Call,
     Name,
     Node,
@@ -138,7 +139,8 @@ def _indexed(node: Node, experts: str = "ijka", *, in_sum: bool = False) -> Node
     experts = experts[1:] or experts if head in OVER_EXPERTS else experts
     inside = tuple(_indexed(x, experts, in_sum=in_sum or head in OVER_TRIALS) for x in args)
     if head == "prev":
-        lagged = isinstance(term := inside[0], Name) and re.search(r"\{t[,}]", term.name)
+        term, own = inside[0], args[0] in (WEIGHT, Name("h"), Name("eta_t"))  # p_0 is not 0
+        lagged = not own and isinstance(term, Name) and re.search(r"\{t[,}]", term.name)
         return Name(latex(term).replace("{t", "{t-1") if lagged else _latex_call("prev", term))
     return Call(_OVER.get(head, head).replace("@", experts[0]), inside)
 

@@ -33,6 +33,7 @@ from boundlab.problem.definedness import require_defined_at_edges
 from boundlab.problem.letters import (
     require_clear_letters,
     require_clear_renamings,
+    require_clear_totals,
     require_ends_in_domain,
 )
 from boundlab.problem.problem import NO_CLAIM, Problem, model_among, own_theorems
@@ -103,6 +104,8 @@ def build_from(
         for problem in problems:
             require_read(problem, bindings, reading.formulas)
             require_ends_in_domain(problem)
+            spellings = [reading.spellings, *bindings.spellings]
+            require_clear_totals(problem, bindings.renamed, spellings)
             if reading.formulas and problem.has_claim:
                 require_clear_letters(problem, question, reading)
     if len(reading.formulas) > 1:

@@ -19,6 +19,7 @@ from boundlab.problem.question import Question
 
 _WHOLE = of_kind("size", "count")
 ON_A_TRIAL = frozenset("lghrp")
+_NEUTRAL = ("ALG", "OPT", "OPT_T")
 _COUNTED = {"k": ("shifts", "path"), "m": ("distinct experts", "pool")}
 
 
@@ -76,6 +77,23 @@ def require_clear_renamings(
         raise BoundlabError(
             "In the claim m is the number of mistakes, and elsewhere it would be the size of the "
             f"pool. Add {assign('m', 'loss')}, or write loss in the claim."
+        )
+
+
+def require_clear_totals(
+    problem: Problem, renamed: Mapping[str, str], spellings: Sequence[Spellings]
+) -> None:
+    """Where the learner is handed gains, a paper's ALG and OPT are gains too."""
+    typed = {pair for each in spellings for pair in each if pair[0] not in renamed}
+    neutral = sorted(pair for pair in typed if pair[0] in _NEUTRAL and pair[1] in ("loss", "best"))
+    if neutral and problem.setting.gains:
+        full = problem.setting.full_gain
+        gains = {"loss": f"sum({Formula.of(full)} - h)" if full else "sum(-h)", "best": "sum(g)"}
+        as_gains = " and ".join(f"{gains[name]} for {spelling}" for spelling, name in neutral)
+        as_losses = " and ".join(f"{name} for {spelling}" for spelling, name in neutral)
+        raise BoundlabError(
+            f"The learner is handed gains, so {neutral[0][0]} has two readings. For gains, write "
+            f"{as_gains}. For losses, write {as_losses}."
         )
 
 
