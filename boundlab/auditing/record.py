@@ -220,6 +220,8 @@ class Reference:
 class Audit:
     """What `boundlab.audit` found. With a claim, `judged` is its row and `verdict` its verdict.
 
+    It is true unless a claim is refuted or inconclusive.
+
     Attributes:
         results: A row for the logged predictions, if there are any, and one for each learner.
         source: The name of the table.
@@ -276,11 +278,14 @@ class Audit:
     @property
     def verdict(self) -> Verdict | None:
         """That of the claim on the logged predictions, if there is one."""
-        return self.judged.verdict if self.judged else None
+        return None if self.judged is None else self.judged.verdict
 
     @property
     def exit_code(self) -> int:
         return exit_code(row.check for row in self.results if row.check is not None)
+
+    def __bool__(self) -> bool:
+        return self.exit_code == 0
 
     __repr__ = shown_by("auditing.text", "describe")
     _repr_html_ = shown_by("auditing.report", "audit_html")

@@ -4,6 +4,7 @@ from typing import Any
 
 from boundlab.bounds.catalogue import CATALOGUE
 from boundlab.checking.request import Request
+from boundlab.formulas.parameters import Scheme
 from boundlab.learners import LEARNERS
 from boundlab.learners.rules.files import built_in_rules
 from boundlab.results.result import Result
@@ -16,11 +17,12 @@ def linear_past(t: int, q: int) -> float:
 
 def catalogue_requests(**options: Any) -> list[Request]:
     """One request for each entry, in order. `options` are fields of `Request`, such as `seed`."""
+    scheme = Scheme(linear_past, known=True)
     theorems = [
         Request(
             learner=theorem.learner,
             claim=name,
-            params={"scheme": linear_past} if LEARNERS[theorem.learner].takes_scheme else {},
+            params={"scheme": scheme} if LEARNERS[theorem.learner].takes_scheme else {},
             expect="refuted" if theorem.false else None,
             **options,
         )

@@ -2,9 +2,8 @@
 
 from collections import abc
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +13,13 @@ from boundlab.adversaries.catalogue import ADVERSARIES, Adversary, own_adversary
 from boundlab.adversaries.extras import repeating
 from boundlab.adversaries.spec import GameSpec
 from boundlab.checking.outcomes import with_request
-from boundlab.checking.proofs import Attempt, attempt, write_certificate
+from boundlab.checking.proofs import Attempt, attempt, require_scheme, write_certificate
 from boundlab.checking.request import DEFAULT_BUDGET, Request
 from boundlab.core.sequence import Sequence
 from boundlab.errors import BoundlabError
+from boundlab.formulas.formula import Formula, require_one_verdict
+from boundlab.formulas.parameters import resolved
+from boundlab.formulas.tree import Name, call
 from boundlab.isolation.heartbeat import timed
 from boundlab.isolation.loading import load
 from boundlab.judge.betting import FALSE_ALARM_RATE, Stakes
@@ -26,7 +28,7 @@ from boundlab.problem.definedness import require_defined_at_edges
 from boundlab.problem.problem import Problem
 from boundlab.problem.space import ParameterSpace, Target
 from boundlab.results.recording import blank_result
-from boundlab.results.result import Result
+from boundlab.results.result import Result, Verdict
 from boundlab.results.store import file_for, save, saved_batches
 from boundlab.results.verdicts import concluded
 from boundlab.search.schedule import Batch
@@ -55,6 +57,12 @@ def with_timed_scheme(problem: Problem) -> Problem:
         return problem
     coefficient = timed(problem.scheme.coefficient, "scheme(t, q)")
     return replace(problem, scheme=replace(problem.scheme, coefficient=coefficient))
+
+
+def _with_scheme_tested(search: Search) -> SearchStats:
+    if search.proved:
+        require_scheme(search.problem)
+    return search.run()
 
 
 @dataclass
@@ -158,7 +166,9 @@ class Check:
             return search.run(progress)
         from boundlab.usercode.guard import guarded
 
-        return guarded(search.run, self.problem, self.request.seed, progress=progress)
+        return guarded(
+            partial(_with_scheme_tested, search), self.problem, self.request.seed, progress=progress
+        )
 
     def conclude(self, stats: SearchStats, tried: Attempt) -> Result:
         if self.saved and self.problem.learner.trusted and not (stats.witness or stats.interrupted):
@@ -168,8 +178,8 @@ class Check:
             )
             stats = stats.merged(self._run(again))
         result = concluded(self.problem, stats, tried.proof)
-        violated = any(not witness.fault for witness in result.witnesses)
-        notes = self.notes + result.notes + (self._base_2_note() if violated else [])
+        self._require_one_base(result)
+        notes = self.notes + result.notes
         notes += [tried.note] if tried.note and not result.witness else []
         if (folder := self.request.certificate) is not None:
             notes.append(self._certified(result, (self.request.root or Path()) / folder))
@@ -183,16 +193,54 @@ class Check:
         write_certificate(self.attempt, folder)
         return f"The certificate is in {folder}."
 
-    def _base_2_note(self) -> list[str]:
-        formula = self.problem.claim.formula.in_base_2()
-        if formula is not None:
-            problem = replace(self.problem, claim=replace(self.problem.claim, formula=formula))
-            budget = min(self.request.budget, DEFAULT_BUDGET // 4)
-            with suppress(BoundlabError):
-                check = Check(
-                    replace(self.request, store=None, budget=budget, expect="refuted"), problem
-                )
-                verdict = concluded(problem, check.search(0), check.attempt.proof).verdict
-                if verdict in ("proved", "unrefuted"):
-                    return [f"A bare log is natural. In base 2 the claim is {verdict}: {formula}"]
-        return []
+    def _require_one_base(self, result: Result) -> None:
+        """A check with a bare log is made again in base 2, and must not end the other way."""
+        problem, claim = self.problem, self.problem.claim
+        values = (Formula(call("=", Name(name), x.tree)) for name, x in claim.params.items())
+        parts = [claim.formula, *(x.formula for x in problem.steps), *claim.assumptions, *values]
+        if not problem.has_claim or all(x.in_base_2() is None for x in parts):
+            return
+        if (natural := _on_the_claim(result)) == "inconclusive":
+            return
+        try:
+            binary = Check(replace(self.request, store=None), _in_base_2(problem))._verdict()
+        except BoundlabError:
+            return  # in base 2 it cannot be checked, so it has one reading
+        require_one_verdict(parts, natural, binary, problem.letters)
+
+    def _verdict(self) -> Verdict:
+        """The verdict alone. A claim with a proof is not searched."""
+        if self.attempt.proof and all(x.verdict == "proved" for x in self.problem.steps):
+            return "proved"
+        stats = SearchStats()
+        for shard in range(self.shards):
+            if (stats := stats.merged(self.search(shard))).interrupted:
+                raise KeyboardInterrupt
+            if stats.witness:
+                break
+        return _on_the_claim(concluded(self.problem, stats, self.attempt.proof))
+
+
+def _on_the_claim(result: Result) -> Verdict:
+    """A fault of the code, or a search that was cut short, says nothing of the claim."""
+    only_faults = result.witness and all(witness.fault for witness in result.witnesses)
+    return "inconclusive" if only_faults or result.interrupted else result.verdict
+
+
+def _in_base_2(problem: Problem) -> Problem:
+    def binary(formula: Formula) -> Formula:
+        return formula if (other := formula.in_base_2()) is None else other
+
+    claim = replace(
+        problem.claim,
+        formula=binary(problem.claim.formula),
+        assumptions=tuple(map(binary, problem.claim.assumptions)),
+        params=resolved({name: binary(x) for name, x in problem.claim.params.items()}),
+    )
+    if not problem.steps:
+        return replace(problem, claim=claim)
+    from boundlab.proving.inequalities import decide_for_games
+
+    steps = [binary(step.formula) for step in problem.steps]
+    decided = decide_for_games(steps, claim, problem.setting, problem.letters)
+    return replace(problem, claim=claim, steps=decided)

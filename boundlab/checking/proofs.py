@@ -1,6 +1,7 @@
 """Looking for a proof of a problem: from the catalogue's theorems, or from a rule's formulas."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -8,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from boundlab.advice import option
 from boundlab.core.claim import Claim
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
 
 # A constant in a rule's claim is tried at the next fraction with each of these denominators.
 _DENOMINATORS = (1, 2, 3, 4, 8, 10, 100)
+# A user's scheme is tested whole for games of up to this many trials, at T^2/2 calls.
+_SCHEME_TRIALS = 1000
 
 
 class Attempt(NamedTuple):
@@ -48,6 +52,10 @@ def attempt(problem: Problem) -> Attempt:
     stated = problem.claim, problem.learner.name, problem.setting
     if (proof := (found := implied(*stated)).proof) is None:
         return Attempt(hints=found.hints)
+    if _trials_to_test(problem) is None:
+        limit = option("assume", [f"T <= {_SCHEME_TRIALS}"])
+        note = "The claim follows if scheme(t, q) is non-negative and sums to 1 on every trial. "
+        return Attempt(note=note + f"For a proof on trials that can all be tested, add {limit}.")
 
     def export(folder: Path) -> None:
         from boundlab.proving.coq import consequence
@@ -56,6 +64,30 @@ def attempt(problem: Problem) -> Attempt:
 
     record = ProofRecord(theorem=proof.theorem, solver=proof.solver)
     return Attempt(record, found.hints, export=export)
+
+
+def _trials_to_test(problem: Problem) -> int | None:
+    """On how many trials a proof needs a user's scheme to be one, or None if on too many."""
+    if problem.scheme is None or problem.scheme.known:
+        return 0
+    from boundlab.proving.inequalities import Region
+
+    limits = tuple(x for x in problem.claim.conditions if x.symbols == {"T"})
+    region = Region((Formula.of("T >= 1"), *limits), frozenset("T"))
+
+    def is_limit(trials: int) -> bool:
+        return region.derives(Formula.of(f"T <= {trials}"))
+
+    if not is_limit(_SCHEME_TRIALS):
+        return None
+    return bisect_left(range(_SCHEME_TRIALS), True, key=is_limit)
+
+
+def require_scheme(problem: Problem) -> None:
+    """Test a user's scheme on every trial that a proof would cover. This runs their code."""
+    if problem.scheme:
+        for t in range(1, (_trials_to_test(problem) or 0) + 1):
+            problem.scheme.row(t)
 
 
 def least_proved(
@@ -68,8 +100,9 @@ def least_proved(
             if proof := attempt(replace(problem, claim=replace(claim, formula=formula))).proof:
                 return value, proof
         return None
-    if not problem.learner.trusted:
+    if not problem.learner.trusted or _trials_to_test(problem) is None:
         return None
+    require_scheme(problem)
     from boundlab.proving.implication import least_constant
 
     found = least_constant(claim, problem.learner.name, problem.setting, constant, above)

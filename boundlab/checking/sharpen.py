@@ -40,6 +40,8 @@ _GROWTH, _LARGE = 0.8, {"n": 50, "T": 300}
 class Sharpened:
     """What is known of the least constant for which a claim holds.
 
+    It is true if some constant was proved or seems to work: if it is "bracketed" or "open".
+
     Attributes:
         verdict: "bracketed" if `upper` is proved, and "open" if not; "growing" if larger games need
             ever larger constants; "refuted" if no constant works; "inconclusive" if no game tested
@@ -47,6 +49,8 @@ class Sharpened:
         learner: The learner's name.
         claim: The formula as it was read.
         constant: The name of the free constant.
+        positive: Whether only positive values were considered, as they are unless the claim is
+            linear in the constant.
         lower: The greatest value that was refuted.
         upper: The least value that was proved.
         proof: What the proof of `upper` rests on, as in `Result.proof`.
@@ -66,6 +70,7 @@ class Sharpened:
     learner: str
     claim: str
     constant: str
+    positive: bool
     lower: float | None
     upper: float | None
     proof: ProofRecord | None
@@ -78,6 +83,9 @@ class Sharpened:
     @property
     def exit_code(self) -> int:
         return exit_code_of(self.verdict)
+
+    def __bool__(self) -> bool:
+        return self.verdict in ("bracketed", "open")
 
     __repr__ = shown_by("reporting.sharpen", "describe")
 
@@ -245,6 +253,7 @@ class _Bracket:
             learner=claim.problem.learner.name,
             claim=claim.formula.text,
             constant=claim.constant,
+            positive=not claim.signed,
             lower=_number(lower),
             upper=_number(upper),
             proof=self.proof,

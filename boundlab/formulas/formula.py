@@ -469,6 +469,20 @@ def read_assumption(source: object, notation: Notation) -> Reading:
     return reading
 
 
+def require_one_verdict(
+    parts: Iterable[Formula], natural: str, binary: str, letters: Mapping[str, str]
+) -> None:
+    """Refuse a bare log in these `parts` if one base refutes what the other lets stand."""
+    verdicts = {natural, binary}
+    if "refuted" in verdicts and verdicts & {"proved", "unrefuted"}:
+        pairs = [(x, other) for x in parts if (other := x.in_base_2()) is not None]
+        in_e, in_2 = (", ".join(x.spelt(letters) for x in xs) for xs in zip(*pairs, strict=True))
+        raise BoundlabError(
+            "A bare log has two readings, and here they give different verdicts. Write ln or log2 "
+            f"in its place.\n  {natural} with {in_e}\n  {binary} with {in_2}"
+        )
+
+
 def _array(name: str, values: Mapping[str, ArrayLike | Fraction]) -> Any:
     if name in values:
         return np.asarray(values[name], dtype=np.float64)[()]

@@ -78,7 +78,7 @@ _LN = Function(
 
 _TABLE = (
     _LN,
-    # A bare log is natural too. It is kept apart so that a refutation can try base 2.
+    # A bare log is natural too. It is kept apart so that base 2 can be tried as well.
     replace(_LN, name="log", latex=r"\log"),
     Function(
         name="log2",

@@ -83,9 +83,13 @@ def _rounded(formula: Formula, values: tuple[tuple[str, int | Fraction], ...]) -
 
 @dataclass(frozen=True)
 class Scheme:
-    """`coefficient(t, q)` is beta_{t+1,q}: posterior q's share in the weights after trial t."""
+    """`coefficient(t, q)` is beta_{t+1,q}: posterior q's share in the weights after trial t.
+
+    It is `known` to be non-negative and to sum to 1 on every trial only if it is boundlab's own.
+    """
 
     coefficient: Callable[[int, int], float]
+    known: bool = False
     _rows: dict[int, Array] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod

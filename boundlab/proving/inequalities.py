@@ -18,7 +18,7 @@ from boundlab.core.setting import Setting
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
 from boundlab.formulas.consistency import require_one_spelling
-from boundlab.formulas.formula import FormulaLike, read, read_assumption
+from boundlab.formulas.formula import FormulaLike, read, read_assumption, require_one_verdict
 from boundlab.formulas.functions import FUNCTIONS
 from boundlab.formulas.notation import Notation
 from boundlab.formulas.spelling import bare, constant_name
@@ -58,7 +58,7 @@ _NO_POINT = "No point was found that meets the assumptions."
 
 @dataclass(frozen=True)
 class Step:
-    """The decision on one relation.
+    """The decision on one relation. It is true if the relation is proved.
 
     Attributes:
         formula: The relation, as it was read.
@@ -81,6 +81,9 @@ class Step:
     left: float | None = None
     right: float | None = None
 
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
     def to_json(self) -> dict[str, Any]:
         """The step as JSON data. Exact values and infinite sides are text: "1/2", "inf"."""
         return {
@@ -95,7 +98,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Derivation:
-    """What `prove` found, for each step of a chain.
+    """What `prove` found, for each step of a chain. It is true if every step is proved.
 
     Attributes:
         steps: One for each relation, in order.
@@ -123,6 +126,9 @@ class Derivation:
         """Refuted if any step is, proved if every step is, and otherwise inconclusive."""
         found = {step.verdict for step in self.steps}
         return "refuted" if "refuted" in found else min(found)
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
 
     def to_json(self) -> dict[str, Any]:
         """The verdict, the assumptions and the steps, as `boundlab prove --json` prints them."""
@@ -188,20 +194,45 @@ def prove(
         raise BoundlabError("A sum is read only in the inequality, and not in an assumption.")
     symbols = symbols_in([*steps, *given]) - {name for step in steps for name in step.sums}
     ends = own_ends(symbols, given, {end for x in assumed for end in x.infinite_ends})
-    whole = whole_names([*steps, *given]) & symbols
-    region = Region((*ends, *given), symbols, whole)
-    derivation = Derivation(
-        region.decide_all(steps, {name: typed for typed, name in renamed.items()}),
-        tuple(dict.fromkeys((*given, *ends))),
-        ends,
-        tuple(sorted(whole)),
-        tuple(sorted(symbols - whole)),
-    )
+    letters = {name: typed for typed, name in renamed.items()}
+    derivation, region = _derived(steps, given, ends, symbols, letters)
+    if any(x.in_base_2() is not None for x in (*steps, *given)):
+        binary, assumed_so = (
+            [x if (y := x.in_base_2()) is None else y for x in part] for part in (steps, given)
+        )
+        try:
+            verdict = _derived(binary, assumed_so, ends, symbols, letters)[0].verdict
+        except BoundlabError:
+            verdict = "inconclusive"  # in base 2 it is undefined, so it has one reading
+        require_one_verdict([*steps, *given], derivation.verdict, verdict, letters)
     if certificate is not None and derivation.verdict == "proved":
         from boundlab.proving.coq.certificate import write_inequalities
 
         write_inequalities(Path(certificate), [region.for_export(step) for step in steps])
     return derivation
+
+
+def _derived(
+    steps: Sequence[Formula],
+    given: Sequence[Formula],
+    ends: tuple[Formula, ...],
+    symbols: frozenset[str],
+    letters: Mapping[str, str],
+) -> "tuple[Derivation, Region]":
+    """The decisions and their domain, which has no point where an assumption is infinite."""
+    whole = whole_names([*steps, *given]) & symbols
+    region = Region((*ends, *given), symbols, whole)
+    needed = dict.fromkeys(x for each in given for x in _conditions(each) if x.symbols)
+    finite = tuple(x for x in needed if not region.derives(x))
+    region = replace(region, limits=(*region.limits, *finite))
+    derivation = Derivation(
+        region.decide_all(steps, letters),
+        tuple(dict.fromkeys((*given, *ends, *finite))),
+        (*ends, *finite),
+        tuple(sorted(whole)),
+        tuple(sorted(symbols - whole)),
+    )
+    return derivation, region
 
 
 def _notation(params: Mapping[str, object]) -> Notation:
@@ -270,9 +301,10 @@ class Region:
         if name is None or name not in self.whole:
             return open_case
         cases = {size: self._case(step, name, size, letters) for size in _SMALL_CASES}
-        if refuted := [x for x in cases.values() if x and x.verdict == "refuted"]:
+        decided = {size: found for size, found in cases.items() if found is not None}
+        if refuted := [x for x in decided.values() if x.verdict == "refuted"]:
             return refuted[0]
-        start = min((size for size, found in cases.items() if found), default=None)
+        start = min(decided, default=None)
         rising, own = induction_step(step, name), [x for x in self.limits if name in x.symbols]
         if start is None or rising is None or any(x.symbols != {name} for x in own):
             return open_case
@@ -280,10 +312,8 @@ class Region:
         # out.
         onwards = Formula(call(">=", Name(name), Formula.of(start).tree))
         later = replace(self, limits=(*(x for x in self.limits if x not in own), onwards))
-        first = cases[start]
         if (
-            first
-            and first.verdict == "proved"
+            decided[start].verdict == "proved"
             and self.derives(onwards)
             and all(map(later.derives, rising))
         ):

@@ -36,7 +36,7 @@ def _headline(found: Sharpened) -> str:
 
 def _facts(found: Sharpened) -> Iterator[tuple[str, str]]:
     check = found.check
-    yield "Assuming", ", ".join(check.assumptions)
+    yield "Assuming", ", ".join([f"{found.constant} > 0"] * found.positive + check.assumptions)
     yield "Setting", wording.setting_and_parameters(check)
     yield "Lower", _lower(found)
     if found.verdict not in ("refuted", "inconclusive"):

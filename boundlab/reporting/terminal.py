@@ -35,9 +35,7 @@ def headline(result: Result) -> str:
     subject = wording.subject(result)
     # A theorem's name starts with its learner's, which need not be said twice.
     own = result.builtin and subject.partition(".")[0] == result.learner
-    provided = result.verdict == "proved" and result.proof and result.proof.get("provided")
-    line = f"{result.verdict}{expected}: {subject if own else f'{result.learner}, {subject}'}"
-    return f"{line}, provided that {provided}" if provided else line
+    return f"{result.verdict}{expected}: {subject if own else f'{result.learner}, {subject}'}"
 
 
 def describe(result: Result) -> str:

@@ -139,8 +139,6 @@ def _how_proved(proof: ProofRecord) -> str:
     if proof["theorem"] is None:
         return "It holds for any learner, so it says nothing of this one. Trusting the solver."
     trusted = "the Coq kernel and the solver" if proof["solver"] else "the Coq kernel alone"
-    if provided := proof.get("provided"):
-        trusted = f"{trusted.removesuffix(' alone')}, and that {provided}, which can only be tested"
     return f"From the theorem {proof['theorem']}, trusting {trusted}."
 
 

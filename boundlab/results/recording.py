@@ -41,7 +41,7 @@ def blank_result(problem: Problem, verdict: Verdict) -> Result:
     chosen: dict[str, Any] = {**claim.params, **learner.options}
     pinned = {a.sides[0].text: a.sides[1].text for a in claim.assumptions if a.relation == "="}
     if problem.scheme:
-        chosen["scheme"] = "your function, assumed to sum to 1 on every trial"
+        chosen["scheme"] = "your function"
     params: dict[str, ParameterRecord] = {
         **{name: {"status": "set", "value": str(value)} for name, value in chosen.items()},
         **{name: {"status": "defaulted", "value": text} for name, text in problem.defaults.items()},

@@ -25,7 +25,6 @@ class ProofRecord(TypedDict):
 
     theorem: str | None
     solver: bool
-    provided: NotRequired[str]
     schema: NotRequired[str]
     steps: NotRequired[list[list[str]]]
 
@@ -208,9 +207,9 @@ class Result:
         budget: The learner steps that were allowed.
         steps: The learner steps that were spent, up to the first witness.
         tightness: The largest ratio of the claim's smaller side to its larger side.
-        proof: For a proved claim, the "theorem" that it follows from, whether the "solver" is
-            trusted as well as Coq, and what is "provided" of a user's scheme. A rule's proof has
-            its "schema" and its "steps" in place of a theorem.
+        proof: For a proved claim, the "theorem" that it follows from, and whether the "solver" is
+            trusted as well as Coq. A rule's proof has its "schema" and its "steps" in place of a
+            theorem.
         reason: Why the verdict is inconclusive or an error.
         notes: Remarks for the reader.
         expect: "refuted", if the claim was expected to fail.

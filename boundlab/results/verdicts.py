@@ -10,8 +10,6 @@ from boundlab.results.recording import blank_result, game_record
 from boundlab.results.result import GameRecord, ProofRecord, Result, Verdict
 from boundlab.search.stats import SearchStats
 
-_A_SCHEME = "scheme(t, q) is non-negative and sums to 1 on every trial"
-
 
 def concluded(
     problem: Problem,
@@ -56,8 +54,6 @@ def summary(
         verdict = "inconclusive"
     elif proof and "inconclusive" not in steps:
         verdict = "proved"
-    if proof and problem.scheme:
-        proof = proof | {"provided": _A_SCHEME}
     tightness = min(stats.closest.cell.ratio, 1) if stats.closest and stats.closest.cell else None
     return replace(
         blank_result(problem, verdict),

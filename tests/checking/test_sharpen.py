@@ -71,7 +71,7 @@ def test_code_that_crashes_has_no_constant():
 def test_growth_is_noticed_unless_the_size_is_limited():
     claim = "regret <= C*log2(n)"
     found = boundlab.sharpen("weighted-majority", claim, params={"n": 2}, budget=8000)
-    assert (found.verdict, found.grows_with) == ("growing", ["T"])
+    assert (found.verdict, found.grows_with) == ("growing", ["T"]) and not found
     limited = {"params": {"n": 2}, "assume": ["T <= 400"], "budget": 1000}
     assert boundlab.sharpen("weighted-majority", claim, **limited).grows_with == []
 

@@ -284,3 +284,10 @@ def test_two_spellings_of_best_are_not_merged_across_formulas():
 
 def test_the_advice_for_the_natural_numbers_works():
     assert prove("x^2 >= x", assume=["floor(x) = x", "x >= 0"]).verdict == "proved"
+
+
+@pytest.mark.parametrize("assume", [["ln(x) <= 1"], ["x >= 0", "ln(x) <= x"], ["ln(1/x) >= 0"]])
+def test_a_point_where_an_assumption_is_infinite_is_outside_the_domain(assume):
+    derivation = prove("x > 0", assume=assume)
+    assert derivation.verdict == "proved" and derivation.domains
+    assert prove("x > 1/2", assume=assume).verdict == "refuted"

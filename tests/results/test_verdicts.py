@@ -96,11 +96,6 @@ def test_assumptions_select_games():
     assert witness.best >= 3 and witness.n == 5 and witness.T == 20
 
 
-def test_a_refutation_says_when_base_2_would_have_saved_the_claim():
-    assert "In base 2 the claim is proved" in check(WM, "M <= 2.41(m* + log n)", 200_000).notes[0]
-    assert not check(WM, "M <= m* + log n").notes
-
-
 def test_a_seed_settles_the_result_and_json_keeps_all_of_it():
     first, again, other = (check("uniform-past", "uniform-past", seed=seed) for seed in (1, 1, 2))
     assert first == again != other
@@ -258,17 +253,27 @@ def test_a_step_is_decided_at_the_parameters_that_were_set():
     assert check("hedge", chain).verdict == "refuted"
 
 
-@pytest.mark.parametrize("start", [1000, 10**6])
-def test_a_scheme_is_proved_of_only_on_a_stated_condition(start):
-    def scheme(t, q):
-        return (3 if t >= start else 1) / (t + 1)
+def sums_to_3_from(start):
+    return {"scheme": lambda t, q: (3 if t >= start else 1) / (t + 1)}
 
-    def checked(**options):
-        return check("mixing-past", "mixing-past", params={"scheme": scheme}, **options)
 
-    if start == 1000:
-        with pytest.raises(boundlab.BoundlabError, match="its sum 3"):
-            checked()
-    text = repr(checked(assume=["T < 1000"] if start == 1000 else []))
-    assert "provided that scheme(t, q) is non-negative and sums to 1" in text.splitlines()[0]
-    assert "alone" not in text
+def test_a_scheme_is_proved_of_only_on_trials_that_were_all_tested():
+    result = check("mixing-past", "mixing-past", params=sums_to_3_from(5000))
+    assert (result.verdict, result.proof) == ("unrefuted", None) and "T <= 1000" in result.notes[0]
+    limited = check("mixing-past", "mixing-past", params=sums_to_3_from(31), assume=["T < 31"])
+    assert limited.verdict == "proved"
+    with pytest.raises(boundlab.BoundlabError, match="its sum 3"):
+        check("mixing-past", "mixing-past", params=sums_to_3_from(1000))
+
+
+def test_a_proof_tests_a_scheme_on_trials_that_no_game_reaches():
+    params = {"scheme": lambda t, q: (3 if t == 299 else 1) / (t + 1)}
+    with pytest.raises(boundlab.BoundlabError, match="t = 299"):
+        check("mixing-past", "mixing-past", 100, params=params, assume=["T <= 300"])
+
+
+def test_no_constant_is_proved_of_an_untested_scheme():
+    claim = "regret <= C*m*ln(n) + scheme_cost"
+    options = {"params": sums_to_3_from(5000), "loss": "log", "against": "pool", "budget": 500}
+    assert boundlab.sharpen("mixing-past", claim, **options).upper is None
+    assert boundlab.sharpen("mixing-past", claim, assume="T <= 50", **options).upper

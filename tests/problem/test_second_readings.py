@@ -1,0 +1,80 @@
+"""A log, a total or a lag that a paper may mean otherwise is refused, with advice that works."""
+
+import pytest
+
+import boundlab
+from boundlab import BoundlabError, Formula
+
+WM = "weighted-majority"
+
+
+@pytest.mark.parametrize(
+    ("learner", "claim", "assume", "natural", "binary"),
+    [
+        (WM, "M <= 2.41*(m* + log(n))", "n >= 1", "refuted", "proved"),
+        (WM, "M <= 0.8*best/log(4/3) + 4*log(n)", "n >= 1", "proved", "refuted"),
+        (WM, "M <= 3*(best + lg(n)) <= 3*(best + log(n))", "n >= 1", "refuted", "proved"),
+        ("halving", "loss <= best + 1", "log(n) <= 1.5", "refuted", "unrefuted"),
+    ],
+)
+def test_a_bare_log_is_refused_if_its_base_decides(learner, claim, assume, natural, binary):
+    def verdict(log):
+        given = [assume.replace("log", log), *["best = 0"] * (learner == "halving")]
+        return boundlab.check(learner, claim.replace("log", log), assume=given, budget=50_000)
+
+    with pytest.raises(BoundlabError, match=rf"{natural} with .*ln.*\n.*with .*log2"):
+        verdict("log")
+    assert verdict("ln").verdict == natural and bool(verdict("log2")) is (binary != "refuted")
+
+
+def test_a_bare_log_in_a_value_is_read_both_ways():
+    with pytest.raises(BoundlabError, match=r"refuted with c = 2.41\*ln\(n\)"):
+        boundlab.check(WM, "M <= 2.41*best + c", params={"c": "2.41*log(n)"})
+
+
+def test_a_bare_log_stands_if_the_bases_agree():
+    assert boundlab.check("hedge", "R <= log(n)/eta + eta*T/8", budget=500).verdict == "proved"
+    assert boundlab.check(WM, "M <= m* + log n", budget=2000).verdict == "refuted"
+    assert boundlab.prove("log(n) >= 0")
+
+
+def test_a_bare_log_is_refused_in_prove_if_its_base_decides():
+    with pytest.raises(BoundlabError, match=r"refuted with ln\(2\*n\) >= 1\n  proved with log2"):
+        boundlab.prove("log(2*n) >= 1")
+
+
+def test_with_gains_alg_and_opt_are_refused():
+    def verdict(claim, **options):
+        return boundlab.check("multiplicative-weights", claim, budget=2000, **options).verdict
+
+    claim = "{} >= (1 - eta)*{} - ln(n)/eta"
+    advice = r"sum\(-h\) for ALG and sum\(g\) for OPT.*loss for ALG and best for OPT"
+    with pytest.raises(BoundlabError, match=advice):
+        verdict(claim.format("ALG", r"\mathrm{OPT}"), gains=True)
+    with pytest.raises(BoundlabError, match="OPT has two readings"):
+        verdict("regret <= T/2", gains=True, assume="OPT >= 3")
+    assert verdict("sum(-h) >= sum(g)", gains=True) == "refuted"
+    with pytest.raises(BoundlabError, match=r"sum\(1 - h\) for ALG"):
+        verdict(claim.format("ALG", "OPT"), gains=True, range=(0, 1))
+    assert verdict(claim.format("sum(1 - h)", "sum(g)"), gains=True, range=(0, 1)) != "refuted"
+    assert verdict("ALG <= OPT") == verdict("loss <= best", gains=True) == "refuted"
+
+
+@pytest.mark.parametrize(
+    "term",
+    [r"\|p_t - {}\|_1 @ p_{t-1} @ p_t", r"{} @ \eta_{t-1} @ \eta_t", r"{} @ h_{t-1} @ h_t"],
+)
+def test_what_the_learner_had_before_the_first_trial_is_refused(term):
+    term, lagged, now = term.split(" @ ")
+
+    def read(over, part):
+        return Formula.of(rf"{over} {term.replace('{}', part)} \le T", claim=True)
+
+    for over, advice in ((r"\sum_t", "sum_{t=2}"), (r"\sum_{t=t_1}^{t_2}", "ifpos")):
+        with pytest.raises(BoundlabError, match=advice):
+            read(over, lagged)
+    later, zero = read(r"\sum_{t=2}^T", lagged), read(r"\sum_t", f"prev({now})")
+    assert "ifpos" in later.text and "prev" in zero.text and "ifpos" not in zero.text
+    skipping = rf"\sum_t ifpos(t - 1, {term.replace('{}', lagged)}, 0) \le T"
+    assert Formula.of(skipping, claim=True) == later
+    assert Formula.of(zero.latex, claim=True) == zero
