@@ -186,9 +186,12 @@ class BuiltIn(Learner):
         return self.play(setting, parameters, trace.game.in_balls())
 
     def weights(self, setting: Setting, parameters: Parameters, trace: Trace) -> Array:
-        """The weights on each trial, found by replaying the game, since few claims need them."""
-        game = trace.game.scored_by(setting.function)
-        weights = engine.weights_along(self.player(setting, parameters, game), game)
+        """The weights on each trial. Few claims need them, so most learners replay the game."""
+        if (weights := trace.weights) is None or in_balls(weights) != parameters.in_balls:
+            game = trace.game.scored_by(setting.function)
+            player = self.player(setting, parameters, game)
+            weights = engine.play(player, game, keeps_weights=True).weights
+        assert weights is not None
         if parameters.in_balls and not in_balls(weights):  # a vote needs only floats of them
             return around(weights, _FLOAT_WEIGHT_ERROR)
         return weights

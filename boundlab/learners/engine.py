@@ -121,14 +121,22 @@ class AlgorithmPlayer:
         return np.arange(self.t, self.t + block.T).reshape(-1, *[1] * (block.outcomes.ndim - 1))
 
 
-def play(player: AlgorithmPlayer, game: Sequence, watch: Iterable[int] | None = None) -> Trace:
+def play(
+    player: AlgorithmPlayer,
+    game: Sequence,
+    watch: Iterable[int] | None = None,
+    *,
+    keeps_weights: bool = False,
+) -> Trace:
     """Play one game or a batch, in floats or balls, and keep the log-weights listed in `watch`."""
-    game, parts, watched = game.scored_by(player.setting.function), [], []
+    game, parts, watched, kept = game.scored_by(player.setting.function), [], [], []
     for block, method in _stretches(game, player):
         played = method(block)
         parts.append(played[:3])
         if watch is not None:
             watched.append(played.weights.in_logs([*watch]))
+        if keeps_weights:
+            kept.append(np.broadcast_to(played.weights.plain, block.advice.shape))
     outcomes, predictions, losses = map(np.concatenate, zip(*parts, strict=True))
     return Trace(
         game.realised(outcomes),
@@ -137,16 +145,7 @@ def play(player: AlgorithmPlayer, game: Sequence, watch: Iterable[int] | None = 
         final_weights=player.algorithm.weights(player.state, game.T).plain,
         log_weights=None if watch is None else np.concatenate(watched),
         drawn=player.setting.prediction == "draw",
-    )
-
-
-def weights_along(player: AlgorithmPlayer, game: Sequence) -> Array:
-    """The weights on each trial of a game that was played, in the shape of the advice."""
-    return np.concatenate(
-        [
-            np.broadcast_to(method(block).weights.plain, block.advice.shape)
-            for block, method in _stretches(game, player)
-        ]
+        weights=np.concatenate(kept) if keeps_weights else None,
     )
 
 

@@ -246,3 +246,21 @@ def test_the_scale_of_the_weights_changes_nothing(scale):
 def test_a_state_may_be_the_same_for_every_expert():
     rule = boundlab.Rule(state={"S": ["1", "1 + h"]}, weight="S")
     assert boundlab.run(rule, [[0, 1], [1, 1], [0, 0.5]]).losses.tolist() == [0.5, 1, 0.25]
+
+
+@pytest.mark.parametrize(
+    "update",
+    ["S + avg(l*x) - y*l", "ifpos(S - m, S/2, S + max(r, 0, h - x))", "S + avg(c)*r + avg(t)/99"],
+)
+def test_the_unchecked_loop_reads_means_cases_and_other_variables(update, monkeypatch):
+    unit, rng = "[0, 1]", np.random.default_rng(0)
+    ranges = {"inputs": {"l": unit, "x": unit}, "shared": {"y": unit}, "hints": {"m": unit}}
+    rule = boundlab.Rule(**ranges, own={"c": unit}, state={"S": ["0", update]}, weight="exp(S - m)")
+    losses, x, m = rng.random((3, 60, 4))
+    values = {"x": x, "m": m, "y": rng.random(60), "c": rng.random(4)}
+    monkeypatch.setattr("boundlab.core.sequence._BLOCK", 100)
+    with monkeypatch.context() as patch:
+        patch.setattr("boundlab.learners.rules.play.RulePlay.update", None)
+        quick = boundlab.run(rule, losses, values=values)
+    monkeypatch.setattr("boundlab.learners.rules.unchecked.can_play", lambda rule: False)
+    assert quick.losses == pytest.approx(boundlab.run(rule, losses, values=values).losses)

@@ -170,8 +170,7 @@ class RulePlay(Algorithm):
 
     @cached_property
     def _may_go_unchecked(self) -> bool:
-        fixed = self.game.extras.keys() <= self.rule.own.keys()
-        return fixed and not self._exact and unchecked.can_play(self.rule)
+        return not self._exact and unchecked.can_play(self.rule)
 
     def _unchecked(
         self, before: _Moment, trials: int, answer: unchecked.Answer | Array
@@ -179,7 +178,8 @@ class RulePlay(Algorithm):
         values = self._known(before, {})
         values |= {name: scaled.unscaled(values[name]) for name in self.pairs}
         span = range(before.t, before.t + trials)
-        weights = unchecked.play(self.rule, values, self.prior, span, answer)
+        extras = {name: x for name, x in self.game.extras.items() if name not in self.rule.own}
+        weights = unchecked.play(self.rule, values, extras, self.prior, span, answer)
         states = {name: values[name] for name in self.rule.state}
         states |= {name: scaled.normalised((states[name], np.zeros(()))) for name in self.pairs}
         return Weights(weights), _Moment(self, span.stop, states)

@@ -12,6 +12,7 @@ from boundlab.core.learner import Origin, ParameterPlan, ParameterUse
 from boundlab.core.losses import BOUNDED_LOSSES, LINEAR
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
+from boundlab.core.trace import Trace
 from boundlab.core.variable import Role, Variable
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula, canonical_name
@@ -20,6 +21,7 @@ from boundlab.formulas.shape import span
 from boundlab.formulas.sums import TOTALS
 from boundlab.formulas.symbols import SYMBOLS, of_kind
 from boundlab.formulas.tree import OVER_TRIALS, TRIAL_NAMES, Call, Name, Node, Own, call, rewritten
+from boundlab.learners import engine
 from boundlab.learners.builtin import BuiltIn
 from boundlab.learners.rules.definition import Range, Table, define, h_and_r
 from boundlab.learners.rules.play import RulePlay
@@ -181,6 +183,14 @@ class Rule(BuiltIn):
         )
         limits = tuple(x.text for each in rule.params.values() for x in each.relations)
         return replace(plan, searched=plan.searched - {"T"}, limits=limits)
+
+    def play(
+        self, setting: Setting, parameters: Parameters, batch: Sequence, rng: object = None
+    ) -> Trace:
+        """A rule that goes trial by trial is too slow to replay for its weights."""
+        player = self.player(setting, parameters, batch)
+        keeps = setting.prediction == "draw" and not player.sweeps_quickly
+        return engine.play(player, batch, keeps_weights=keeps)
 
     def _played(self, game: Sequence, setting: Setting, parameters: Parameters) -> RulePlay:
         if game.awake is not None:

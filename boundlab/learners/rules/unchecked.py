@@ -6,7 +6,7 @@ undefined, and the caller then plays those trials with care.
 """
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from itertools import repeat
 from typing import Any
@@ -15,7 +15,7 @@ import numpy as np
 
 from boundlab.formulas import Formula
 from boundlab.formulas.floats import Compiled, compile_floats
-from boundlab.formulas.tree import TWO, Call, Name, Node, rewritten, walk
+from boundlab.formulas.tree import TWO, Call, Name, Node, call, rewritten, walk
 from boundlab.learners.rules.arithmetic import Values
 from boundlab.learners.rules.definition import Definition
 from boundlab.numerics.arrays import Array, dot, lowest, stack
@@ -25,6 +25,7 @@ Answer = Callable[[int, Array], Array]
 _Named = list[tuple[str, Compiled]]
 
 _ONE_THREAD = 8192  # BLAS does products of vectors up to this long without starting threads
+_WEIGHTS = "the weights"  # no name in a formula has a space
 _WIDEST = 1e200  # a total weight within this factor of 1 can be multiplied by any loss
 _OPERATIONS: dict[str, Callable[..., Array]] = {
     "+": operator.add,
@@ -46,7 +47,8 @@ def can_play(rule: Definition) -> bool:
     """Whether the rule has only operations that raise those flags."""
     formulas = (rule.weight, *(update for _, update in rule.state.values()))
     calls = (x for formula in formulas for x in walk(formula.tree) if isinstance(x, Call))
-    return not rule.share and all(x.head in _OPERATIONS and len(x.args) <= 2 for x in calls)
+    known = (x.head in (*_OPERATIONS, "avg", "ifpos") for x in calls)
+    return not rule.share and all(known)
 
 
 def _mean_over_experts(prior: Array) -> Callable[[Array, Array], Array]:
@@ -57,25 +59,34 @@ def _mean_over_experts(prior: Array) -> Callable[[Array, Array], Array]:
 
 
 def play(
-    rule: Definition, values: Values, prior: Array, trials: range, answer: Answer | Array
+    rule: Definition,
+    values: Values,
+    extras: Mapping[str, Array],
+    prior: Array,
+    trials: range,
+    answer: Answer | Array,
 ) -> Array:
     """The weights on each trial. `values` has the constants, and the states, which advance.
 
-    `answer` may be the losses themselves, if they do not depend on the weights.
+    `extras` have a row for each trial of the game. `answer` may be the losses themselves, if they
+    do not depend on the weights.
     """
     input_, mean = next(iter(rule.inputs)), _mean_over_experts(prior)
-    constants, weight, updates = _program(rule.weight, tuple(rule.state.items()), input_)
+    constants, weight, updates = _program(rule.weight, tuple(rule.state.items()), (input_, *extras))
     values |= {name: np.asarray(constant(values)) for name, constant in constants}
     values |= {name: np.broadcast_to(values[name], prior.shape) for name in rule.state}
     is_even = _weighs_each_expert(rule) and bool((prior == prior.flat[0]).all())
     ones, shown, is_one_game = np.ones(prior.shape), [], prior.ndim == 1
     first_expert = 0 if is_one_game else np.s_[..., :1]
-    reads_h, reads_r, reads_t = (name in rule.mentioned for name in "hrt")
+    reads_h, reads_r, reads_t, reads_avg = (x in rule.mentioned for x in (*"hrt", "avg"))
+    rows = [*extras.items()]
     # As in `Floats.mean`, losses are centred, so that a regret is exactly 0 where all agree.
     given: Iterable[tuple[Any, Any]] = repeat((None, None))
     if not callable(answer):
         given = zip(answer, answer - answer[..., :1], strict=True)
     for t, (losses, centred) in zip(trials, given, strict=False):
+        for name, each in rows:
+            values[name] = each[t]
         shown.append(masses := weight(values) if is_even else weight(values) * prior)
         total = mean(masses, ones)
         if not (total if is_one_game else total.all()):
@@ -89,6 +100,8 @@ def play(
             values["r"] = excess - centred
             if reads_h:
                 values["h"] = losses[first_expert] + excess
+        if reads_avg:
+            values[_WEIGHTS] = masses / total
         before = values.copy() if len(updates) > 1 else values
         for name, update in updates:
             values[name] = update(before)
@@ -101,20 +114,21 @@ def play(
 
 def _weighs_each_expert(rule: Definition) -> bool:
     """Whether the weight always has a value for each expert, so that an even prior adds nothing."""
-    inputs = {*rule.inputs, "r"}
-    varying = (update.symbols & {name, *inputs} for name, (_, update) in rule.state.items())
-    return all(varying) and bool(rule.weight.symbols & rule.state.keys())
+    own = {*rule.inputs, "r"}
+    varying = all(update.symbols & {name, *own} for name, (_, update) in rule.state.items())
+    return varying and "avg" not in rule.mentioned and bool(rule.weight.symbols & {*rule.state})
 
 
 @lru_cache(maxsize=256)
 def _program(
-    weight: Formula, state: tuple[tuple[str, tuple[Formula, Formula]], ...], losses: str
+    weight: Formula, state: tuple[tuple[str, tuple[Formula, Formula]], ...], inputs: tuple[str, ...]
 ) -> tuple[_Named, Compiled, _Named]:
     """The parts that are the same on every trial, and then the weight and the updates in those."""
-    changing, constants = {losses, "h", "r", "t", *dict(state)}, dict[Node, Name]()
+    changing, constants = {*inputs, "h", "r", "t", "avg", *dict(state)}, dict[Node, Name]()
 
     def named(node: Node) -> Node | None:
-        if node == TWO or Formula(node).symbols & changing:  # a square has a quicker call
+        parts = (x.head if isinstance(x, Call) else getattr(x, "name", None) for x in walk(node))
+        if node == TWO or changing.intersection(parts):  # a square has a quicker call
             return None
         return constants.setdefault(node, Name(f"constant {len(constants)}"))
 
@@ -136,10 +150,26 @@ def _normalised(masses: Array, prior: Array) -> Array:
 def _compiled(node: Node) -> Compiled:
     if not (isinstance(node, Call) and any(isinstance(part, Name) for part in walk(node))):
         return compile_floats(node)
-    operation, first = _OPERATIONS[node.head], _compiled(node.args[0])
-    if len(node.args) == 1:
+    first, *others = map(_compiled, node.args)
+    if node.head == "avg":
+        return lambda values: _average(values[_WEIGHTS], first(values))
+    if node.head == "ifpos":
+        then, otherwise = others
+        return lambda values: np.where(first(values) > 0, then(values), otherwise(values))
+    operation = _OPERATIONS[node.head]
+    if not others:
         return lambda values: operation(first(values))
     if node.head == "^" and node.args[1] == TWO:
         return lambda values: np.square(first(values))
-    second = _compiled(node.args[1])
+    second, *rest = others
+    if rest:
+        return _compiled(call(node.head, node.args[0], call(node.head, *node.args[1:])))
     return lambda values: operation(first(values), second(values))
+
+
+def _average(weights: Array, each: Array) -> Array:
+    """It is exact where all the experts agree."""
+    if np.shape(each)[-1:] != weights.shape[-1:]:
+        return each
+    first = each[..., :1]
+    return np.asarray(first + np.add.reduce(weights * (each - first), axis=-1, keepdims=True))
