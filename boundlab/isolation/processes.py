@@ -1,12 +1,17 @@
 """Child processes that end with their parent, and a clock for waiting on them."""
 
 import ctypes
+import gc
+import io
 import os
+import stat
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 TICK = 0.05  # seconds between two looks at a child
 _TETHER = 'read cut; kill -s KILL -- "-$1"; [ "$cut" ] || [ -z "$2" ] || rm -r -- "$2"'
@@ -46,6 +51,20 @@ class Tether:
     def cut(self) -> None:
         if self._shell:
             self._shell.communicate(b"cut\n")
+
+
+def open_files() -> list[Any]:
+    """Python's buffered files, but for those that `gc.freeze` has hidden."""
+    kinds = {io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom}
+    return [each for each in gc.get_objects() if type(each) in kinds]
+
+
+def flush_files(files: Iterable[Any]) -> None:
+    """Write out those that are on a disk. To flush a pipe or a socket could take for ever."""
+    for file in files:
+        with suppress(Exception):  # it may be closed, or wrap an object of the user's
+            if file.writable() and stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+                file.flush()
 
 
 def flush_output() -> None:

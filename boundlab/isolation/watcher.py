@@ -18,7 +18,7 @@ import threading
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +29,14 @@ import psutil
 
 from boundlab.errors import BoundlabError, InternalError
 from boundlab.isolation.heartbeat import HEARTBEAT, Heartbeat, Stall
-from boundlab.isolation.processes import TICK, Stopwatch, Tether, flush_output
+from boundlab.isolation.processes import (
+    TICK,
+    Stopwatch,
+    Tether,
+    flush_files,
+    flush_output,
+    open_files,
+)
 
 _GRACE = 2.0  # seconds in which work may hand in its results after Ctrl-C
 _DEADLOCK = 30.0  # seconds for which boundlab's own code may use no processor time
@@ -88,13 +95,15 @@ class Watcher:
 
     def in_fork(self, work: Callable[[], Any]) -> Ending:
         with self._shared_folder() as (folder, heartbeat):
+            # The child flushes these too, and must not write again what they hold now.
+            flush_files(files := [] if self.quiet else open_files())
             flush_output()
             draws = random.getstate()
             with warnings.catch_warnings(action="ignore"):  # about forking with threads
                 pid = os.fork()
             if pid == 0:
                 random.setstate(draws)  # Python reseeds a fork, which would undo the caller's seed
-                _serve(work, folder, self.quiet)
+                _serve(work, folder, self.quiet, files)
             # Counted now, since a BLAS that is safe to fork has just stopped its own threads.
             doubtful = sys.platform != "linux" or psutil.Process().num_threads() > 1
             ending = self._follow(psutil.Process(pid), folder, heartbeat)
@@ -219,9 +228,13 @@ def _kill_descendants(process: psutil.Process) -> None:
                 descendant.kill()
 
 
-def exit_now(status: int) -> NoReturn:
-    """End this process and its children, without waiting for threads or running exit handlers."""
+def exit_now(status: int, files: Iterable[Any] | None = None) -> NoReturn:
+    """End this process and its children, without waiting for threads or running exit handlers.
+
+    It first flushes `files`, which are by default all that are open.
+    """
     try:
+        flush_files(open_files() if files is None else files)
         flush_output()
         _kill_descendants(psutil.Process())
     finally:
@@ -290,8 +303,13 @@ def _serve_saved(folder: str, quiet: bool) -> NoReturn:
     _serve(lambda: pickle.loads(Path(folder, "work").read_bytes())(), Path(folder), quiet)
 
 
-def _serve(work: Callable[[], Any], folder: Path, quiet: bool) -> NoReturn:
-    """Run `work` in the child, save its `Ending`, and exit without waiting for any thread."""
+def _serve(
+    work: Callable[[], Any], folder: Path, quiet: bool, files: Iterable[Any] = ()
+) -> NoReturn:
+    """Run `work` in the child, save its `Ending`, and exit without waiting for any thread.
+
+    Unless it is `quiet`, it flushes the `files` that it inherited and those that it opened.
+    """
     try:
         heartbeat = Heartbeat(folder)
         _set_up_child(heartbeat, folder, quiet)
@@ -305,7 +323,7 @@ def _serve(work: Callable[[], Any], folder: Path, quiet: bool) -> NoReturn:
     except Exception:
         traceback.print_exc()
     finally:
-        exit_now(1)
+        exit_now(1, [] if quiet else [*files, *open_files()])
 
 
 def _set_up_child(heartbeat: Heartbeat, folder: Path, quiet: bool) -> None:

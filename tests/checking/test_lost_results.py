@@ -279,3 +279,20 @@ def test_code_that_no_command_can_name_is_offered_no_replay():
     backwards = load("mine.py:Backwards")
     shown = repr(boundlab.check(lambda n, eta: backwards(n, eta), "hedge", store="kept"))
     assert "Replay" not in shown and "Saved as" in shown
+
+
+def test_what_the_code_writes_to_its_files_is_kept_once():
+    write_learners(
+        "imported = open('imported.log', 'w'); imported.write('header ')\n"
+        "opened = []\n"
+        "def logs(n, eta):\n"
+        "    if not opened:\n"
+        "        opened.append(open('opened.log', 'wb')); opened[0].write(b'game')\n"
+        "        imported.write('game')\n"
+        "    return Hedge(n, eta)\n"
+    )
+    command = start("check", "mine.py:logs", "hedge", "--budget", 300)
+    command.communicate(timeout=120)
+    assert command.returncode == 0
+    assert Path("imported.log").read_text() == "header game"
+    assert Path("opened.log").read_text() == "game"
