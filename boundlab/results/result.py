@@ -292,7 +292,10 @@ class Result:
     @property
     def exit_code(self) -> int:
         """0 for a pass, 1 for a failure, 2 for an error, 3 if nothing was tested."""
-        return exit_code_of(self.verdict, self.expect)
+        faults = {game.fault.kind for game in self.witnesses if game.fault}
+        # A crash says nothing of a claim or a match, so it is not the refutation that was expected.
+        beside_the_point = (self.claim or self.match) and faults - {"mismatch", "draws"}
+        return exit_code_of(self.verdict, None if beside_the_point else self.expect)
 
     __repr__ = shown_by("reporting.terminal", "describe")
     _repr_html_ = shown_by("reporting.report", "result_html")
