@@ -165,13 +165,13 @@ class _Weighs(_Game):
         told = {} if awake is None else {"awake": awake.tolist()}
         return self._ask({"op": "weights", **told}, _weights)
 
-    def update(self, losses: Array) -> None:
-        self._ask({"op": "update", "losses": _listed(losses)}, _nothing)
+    def update(self, feedback: Array) -> None:
+        self._ask({"op": "update", "losses": _listed(feedback)}, _nothing)
 
 
 class _Bandit(_Game):
-    def update(self, arm: int, loss: float) -> None:
-        self._ask({"op": "update", "arm": arm, "loss": loss}, _nothing)
+    def update(self, arm: int, feedback: float) -> None:
+        self._ask({"op": "update", "arm": arm, "loss": feedback}, _nothing)
 
 
 class _Selects(_Bandit):

@@ -23,9 +23,10 @@ from boundlab.errors import BoundlabError
 from boundlab.formulas.parameters import Parameters
 from boundlab.isolation.heartbeat import HEARTBEAT
 from boundlab.numerics.arrays import Array
-from boundlab.usercode.bandits.pulling import NoSuchArm, Pulls, is_bandit, scored_pulls
+from boundlab.usercode.bandits.pulling import METHODS, NoSuchArm, Pulls, is_bandit, scored_pulls
 from boundlab.usercode.process import CommandTimeout
 from boundlab.usercode.scoring import handed, scored, scored_weights, what_is_handed
+from boundlab.usercode.signatures import Call, Misuse, require_call, require_feedback
 from boundlab.usercode.tolerance import FLOAT64_ROUNDING, rounding_in
 
 if TYPE_CHECKING:
@@ -170,19 +171,26 @@ def player_for(
 ) -> _Predicts | _Weighs:
     """A new learner from the factory. Its shape is told by what comes back."""
     learner = code.function(n, **arguments)
-    if callable(getattr(learner, "update", None)):
+    if callable(update := getattr(learner, "update", None)):
         predicts = callable(getattr(learner, "predict", None))
-        if predicts and not (_needs_weights(setting) and _has_weights(learner)):
+        prefers_weights = _needs_weights(setting) or Call.of(update).takes_only_feedback
+        if predicts and not (prefers_weights and _has_weights(learner)):
             _require_predictions(code, setting)
+            require_call(code.name, "predict", learner.predict, "advice")
+            require_call(code.name, "update", update, "advice", "outcome")
             return _Predicts(learner)
         if _has_weights(learner):
+            call = require_call(code.name, "update", update, what_is_handed(setting))
+            require_feedback(code.name, call, 0, setting)
+            if not setting.sleeping:
+                _require_no_arguments(code, learner, "weights")
             if setting.prediction is None:
-                raise _Misuse(
+                raise Misuse(
                     f"{code.name} shows weights, so say how they become a prediction, as in "
                     f"{assign('prediction', 'draw')}. The choices are {', '.join(PREDICTIONS)}."
                 )
             return _Weighs(learner, n, setting, script)
-    raise _Misuse(
+    raise Misuse(
         f"{code.name} returned a {type(learner).__name__}, which needs the methods "
         "predict(advice) and update(advice, outcome), or weights() and update(losses)."
         + f" If it is a bandit, add {option('bandit', True)}."
@@ -195,23 +203,25 @@ def _has_weights(learner: Any) -> bool:
     return hasattr(type(learner), "weights") or hasattr(learner, "weights")
 
 
+def _require_no_arguments(code: "UserCode", learner: Any, *methods: str) -> None:
+    for name in methods:
+        if inspect.isfunction(getattr(type(learner), name, None)):  # a property is not run
+            require_call(code.name, name, getattr(learner, name))
+
+
 def _needs_weights(setting: Setting) -> bool:
     return setting.gains or not setting.function.has_outcomes
 
 
 def _require_predictions(code: "UserCode", setting: Setting) -> None:
     if _needs_weights(setting):
-        raise _Misuse(
+        raise Misuse(
             f"{code.name} predicts from advice, and in this game a learner only shows weights() "
             "and "
             f"is then handed the {what_is_handed(setting)}. For advice and outcomes, name their "
             f"loss, as in {option('loss', 'absolute')}"
             + (f", and leave out {option('gains', True)}." if setting.gains else ".")
         )
-
-
-class _Misuse(BoundlabError):
-    """The code cannot be played at all, which is no fault in its algorithm."""
 
 
 @contextmanager
@@ -247,7 +257,7 @@ def play(
         for member in range(batch.size):
             try:
                 game = batch.member(member)
-                played.append(play_one(code, setting, game, arguments | code.supplied(game, rng)))
+                played.append(play_one(code, setting, game, code.supplied(game, rng) | arguments))
             except Fault as fault:
                 fault.member = member
                 fault.weighs = HEARTBEAT.get().pulse.weighs and not code.whole_sequence
@@ -278,7 +288,7 @@ def _play_bandit(
             np.random.seed(seed)
             game = replace(batch.member(member), seed=seed)
             try:
-                games.append(pull(code, setting, game, arguments | code.supplied(game, rng)))
+                games.append(pull(code, setting, game, code.supplied(game, rng) | arguments))
             except Fault as fault:
                 fault.member = member
                 raise
@@ -291,12 +301,15 @@ def pull(code: "UserCode", setting: Setting, game: Sequence, arguments: dict[str
     heartbeat.begin(game, at_once=False)
     try:
         if code.whole_sequence or not is_bandit(learner := code.function(game.n, **arguments)):
-            raise _Misuse(
+            raise Misuse(
                 f"{code.name} is checked as a bandit, so it needs the method update(arm, loss), "
                 "with probabilities(), select() or both."
             )
+        update = require_call(code.name, "update", learner.update, "arm", "loss")
+        require_feedback(code.name, update, 1, setting)
+        _require_no_arguments(code, learner, *METHODS)
         pulls.play(learner, setting)
-    except _Misuse:
+    except Misuse:
         raise
     except BaseException as error:
         trial = pulls.finished + 1
@@ -334,7 +347,7 @@ def _trial_by_trial(
     try:
         player = player_for(code, setting, game.n, arguments, game)
         trials.play(player, opponent, game.T)
-    except _Misuse:
+    except Misuse:
         raise
     except BaseException as error:
         played = game.realised(noted.outcomes.copy())
@@ -361,7 +374,7 @@ def rounding_of(
     HEARTBEAT.get().at(parameters.point)
     with sandboxed(rng := np.random.default_rng(0)):
         shown = play_one(
-            code, setting, game, code.arguments(parameters) | code.supplied(game, rng)
+            code, setting, game, code.supplied(game, rng) | code.arguments(parameters)
         ).shown
     return rounding_in(shown) if len(np.unique(shown)) > _FEW_VALUES else FLOAT64_ROUNDING
 

@@ -11,7 +11,7 @@ from typing import Any, Literal, Self, cast
 
 import numpy as np
 
-from boundlab.core.learner import Fault, Origin
+from boundlab.core.learner import Fault, Origin, ParameterPlan, ParameterUse
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Feedback, Setting
 from boundlab.core.trace import Player, Trace
@@ -29,8 +29,14 @@ from boundlab.usercode.bandits.runner import BanditRunner
 from boundlab.usercode.command import Command
 from boundlab.usercode.identity import source_of
 from boundlab.usercode.matching import ReferenceFailed
-from boundlab.usercode.observed import NEVER_UNASKED, SEEDS, SUPPLIED, Observed
+from boundlab.usercode.observed import NEVER_UNASKED, SUPPLIED, Observed
 from boundlab.usercode.runner import CodeRunner
+from boundlab.usercode.signatures import (
+    is_real,
+    is_seed,
+    require_size_first,
+    require_usual_meanings,
+)
 from boundlab.usercode.tolerance import DEFAULT_TOLERANCE, FLOAT16_TOLERANCE
 
 
@@ -76,7 +82,7 @@ class UserCode(Observed):
     def player(
         self, setting: Setting, parameters: Parameters, game: Sequence, rng: np.random.Generator
     ) -> Player:
-        arguments = self.arguments(parameters) | self.supplied(game, rng)
+        arguments = self.supplied(game, rng) | self.arguments(parameters)
         if self.whole_sequence:
             return harness.AskedAgain(self, arguments, game)
         return harness.player_for(self, setting, game.n, arguments)
@@ -94,11 +100,23 @@ class UserCode(Observed):
             raise BoundlabError(
                 f"{self.name} must take the number of experts as its first argument."
             )
+        if not _takes_a_sequence(parameters):
+            require_size_first(self.name, parameters)
+        require_usual_meanings(self.name, parameters, ["T"])
         return parameters
+
+    def plan_parameters(self, use: ParameterUse, setting: Setting) -> ParameterPlan:
+        if not self.whole_sequence:
+            require_size_first(self.name, self._signature, use.open | use.fixed)
+        prior = ["prior"] if "KL" in use.mentioned else []
+        require_usual_meanings(self.name, self._signature[1:], [*use.mentioned, *prior])
+        plan = super().plan_parameters(use, setting)
+        own = {name: text for name, text in plan.own_defaults.items() if name not in self.seeds}
+        return replace(plan, own_defaults=own)
 
     @cached_property
     def whole_sequence(self) -> bool:
-        return [parameter.name for parameter in self._signature[:2]] == ["advice", "outcomes"]
+        return _takes_a_sequence(self._signature)
 
     @property
     def shows(self) -> Literal["weights", "predictions"] | None:
@@ -125,7 +143,7 @@ class UserCode(Observed):
         return [
             name
             for name, default in self.parameters.items()
-            if default is inspect.Parameter.empty and name not in SUPPLIED
+            if default is inspect.Parameter.empty and name not in (*SUPPLIED, *self.seeds)
         ]
 
     @cached_property
@@ -143,11 +161,16 @@ class UserCode(Observed):
             name
             for name, default in self._keywords.items()
             if type(default) in numeric and is_identifier(name) and canonical_name(name) == name
-        ).difference(SYMBOLS, SUPPLIED, TRIAL_NAMES, NAMED_NUMBERS, OPERATORS, ("i", "j"))
+        ).difference(SYMBOLS, SUPPLIED, TRIAL_NAMES, NAMED_NUMBERS, OPERATORS, "ij", self.seeds)
 
     @cached_property
     def whole_names(self) -> frozenset[str]:
         return self.own_names & {p.name for p in self._signature if p.annotation in (int, "int")}
+
+    @cached_property
+    def undeclared_names(self) -> frozenset[str]:
+        """Those of its `own_names` that are declared as neither whole nor real."""
+        return self.own_names - self.whole_names - {p.name for p in self._signature if is_real(p)}
 
     @property
     def takes_prior(self) -> bool:
@@ -171,12 +194,20 @@ class UserCode(Observed):
         return FLOAT16_TOLERANCE if coarse else self.tolerance
 
     @cached_property
+    def seeds(self) -> list[str]:
+        """The names under which the code asks for randomness."""
+        return [p.name for p in self._signature if p.name in self._keywords and is_seed(p)]
+
+    @cached_property
     def seed_names(self) -> list[str]:
-        """The names under which the code asks for randomness, unless the user set them."""
-        return [name for name in SEEDS if name in self.parameters and name not in self.options]
+        """Those of its `seeds` that are not among the options."""
+        return [name for name in self.seeds if name not in self.options]
 
     def supplied(self, game: Sequence, rng: np.random.Generator) -> dict[str, Any]:
-        """What is new in each game: fresh randomness, and the prior if the code needs one."""
+        """What is new in each game: fresh randomness, and the prior if the code needs one.
+
+        A value that the user set comes before these.
+        """
         seed = int(rng.integers(2**31)) if self.seed_names and game.seed is None else game.seed
         given: dict[str, Any] = {
             name: np.random.default_rng(seed) if name == "rng" else seed for name in self.seed_names
@@ -220,6 +251,10 @@ class OwnReference(UserCode):
     def leeway(self, setting: Setting, trace: Trace, room: Array) -> Array:
         """It is rounded too."""
         return np.full((), 2)
+
+
+def _takes_a_sequence(parameters: list[inspect.Parameter]) -> bool:
+    return [parameter.name for parameter in parameters[:2]] == ["advice", "outcomes"]
 
 
 def _plain(name: str, value: Any) -> int | float:

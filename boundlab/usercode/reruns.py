@@ -7,11 +7,12 @@ identical reruns are a bet too, won once (B/L)^r is below its share of the false
 import math
 import time
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from boundlab.advice import assign
 from boundlab.core.sequence import Sequence
 from boundlab.core.trace import Trace
 from boundlab.errors import BoundlabError
@@ -84,8 +85,27 @@ class Reruns(FreshRuns):
         parameters = self.problem.parameters(self.finding.point)
         return sources_of(self.code, self.problem.setting, parameters, self.finding.game)
 
-    def forbid_clock_seeds(self) -> None:
-        """Runs that share a tick of the clock are one run, and no bet on them is fair."""
+    def require_independent_runs(self) -> None:
+        """Runs that share a seed are one run, and no bet on them is fair."""
+        self._forbid_constant_seeds()
+        self._forbid_clock_seeds()
+
+    def _forbid_constant_seeds(self) -> None:
+        """A user who sets the seed has asked about that one run."""
+        code, parameters = self.code, self.problem.parameters(self.finding.point)
+        first = self._sources
+        if code.arguments(parameters).keys() & code.seeds:
+            return
+        again = partial(sources_of, code, self.problem.setting, parameters, self.finding.game, 1)
+        if first.writes_out_a_seed or (first.drew and again().repeats_draws_of(first)):
+            raise BoundlabError(
+                f"{code.name} draws the same random numbers in every game, so its runs are not "
+                "independent, and one that breaks the bound may be bad luck. If the claim is about "
+                "its mean loss, let it take `rng` or `seed`, and draw from that alone. If it is "
+                f"about one seed, let it take `seed`, and add {assign('seed')}"
+            )
+
+    def _forbid_clock_seeds(self) -> None:
         if not self._sources.may_be_clock_seeded:
             return
         point, n = {**self.finding.point, "T": _TICK_TRIALS}, self.finding.game.n

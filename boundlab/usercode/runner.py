@@ -1,5 +1,6 @@
 """Running a user's code in a search, which may crash, draw at random, look ahead or round."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -63,7 +64,7 @@ class CodeRunner(Runner):
 
     wants_more: bool = False
     gaps: ReferenceGaps = field(default_factory=ReferenceGaps)
-    _clock_cleared: bool = False
+    _seeds_cleared: bool = False
     _foresight_bet: Gambler | None = (
         None  # bets on foresight, once the code is known to be unrepeatable
     )
@@ -169,19 +170,25 @@ class CodeRunner(Runner):
             self._foresight_bet = self.stakes.gambler()
 
     def confirm(self, finding: Finding, *, already_refuted: bool = False) -> Finding | None:
-        """This may reveal that the code is randomised, which is no news once it is refuted.
+        """A smaller witness against code that is `already_refuted` needs fewer reruns."""
+        confirmed = self._rerun(finding, already_refuted)
+        if confirmed and (not confirmed.fault or confirmed.fault.kind == "mismatch"):
+            self.code.require_known_rate(self.problem)
+        return confirmed
 
-        A smaller witness against code that is `already_refuted` needs fewer reruns.
-        """
+    def _rerun(self, finding: Finding, already_refuted: bool) -> Finding | None:
+        """This may reveal that the code is randomised, which is no news once it is refuted."""
         if self._may_be_amplified_rounding(finding):
             return None
         reruns = Reruns(self.problem, finding, self.play, self.stakes, self.code, self.rng)
         try:
             if finding.fault:
+                if finding.fault.cause.startswith(("TypeError", "IndexError")):
+                    self._forbid_fractions(finding)
                 return self._confirm_fault(reruns)
-            if not self._clock_cleared:
-                reruns.forbid_clock_seeds()
-                self._clock_cleared = finding.game.n > 1  # one expert leaves nothing to draw
+            if not self._seeds_cleared:
+                reruns.require_independent_runs()
+                self._seeds_cleared = finding.game.n > 1  # one expert leaves nothing to draw
             if self.randomised:
                 return reruns.bet()
             return self._confirm_repeatable(reruns, already_refuted)
@@ -199,6 +206,20 @@ class CodeRunner(Runner):
             reruns.require_same()
             reruns.probe()
         return reruns.finding
+
+    def _forbid_fractions(self, crash: Finding) -> None:
+        """A parameter such as a window may have crashed the code only by not being whole."""
+        point = crash.point
+        names = sorted(x for x in self.code.undeclared_names & point.keys() if point[x] % 1)
+        for rounding in (math.ceil, math.floor) if names else ():
+            whole = {**point, **{name: rounding(point[name]) for name in names}}
+            if self.space.admits(whole) and not self._shows(crash.symptom, whole, crash.game):
+                values = " and ".join(f"{name} = {float(point[name]):g}" for name in names)
+                raise BoundlabError(
+                    f"{self.code.name} crashes at {values}, and not at a whole number. "
+                    f"{crash.fault}. Annotate a parameter as int if it takes only whole numbers, "
+                    "and as float if it takes any."
+                )
 
     def _may_be_amplified_rounding(self, finding: Finding) -> bool:
         """Whether the game passes with the tolerance that its width, or the algorithm, needs."""

@@ -42,6 +42,11 @@ class OnGains(Hedge):
         self.scores += self.eta * gains
 
 
+class ShunsGains(Hedge):
+    def update(self, gains):
+        super().update(gains)
+
+
 class Specialists(Hedge):
     def weights(self, awake):
         return softmax(np.where(awake, self.scores, -np.inf))

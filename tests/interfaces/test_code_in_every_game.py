@@ -24,7 +24,7 @@ SIGNED = {"range": (-1, 1), **DRAW}
 PAIRS = {
     "prior": (mine.FromPrior, mine.IgnoresPrior, PRIOR, DRAW),
     "divergence": (mine.FromPrior, mine.IgnoresPrior, "hedge.kl", {}),
-    "gains": (mine.OnGains, mine.Hedge, "hedge", {"gains": True}),
+    "gains": (mine.OnGains, mine.ShunsGains, "hedge", {"gains": True}),
     "signs": (mine.Hedge, mine.ClipsLosses, "hedge.signed", {}),
     "sleeping": (mine.Specialists, mine.SleepIsFree, HEDGE, {"sleeping": True, **DRAW}),
     "own parameter": (

@@ -51,7 +51,7 @@ class BanditRunner(CodeRunner):
     def _confirm_fault(self, reruns: Reruns) -> Finding | None:
         finding = reruns.finding
         if finding.symptom[0] == "draws":
-            reruns.forbid_clock_seeds()
+            reruns.require_independent_runs()
             try:
                 return bet_on_draws(reruns)
             except ReferenceFailed:

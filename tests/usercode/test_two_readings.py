@@ -1,0 +1,310 @@
+"""Code that a default would accuse in error is refused, and each piece of advice gets past that."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import boundlab
+from zoo import faulty, valid
+
+LOG = {"loss": "log"}
+SQUARE = {"loss": "square", "params": {"prediction": "average"}}
+
+
+def check(learner, claim=None, **options):
+    return boundlab.check(learner, claim, **{"budget": 1500, **options})
+
+
+def refusal(learner, claim=None, **options):
+    with pytest.raises(boundlab.BoundlabError) as raised:
+        check(learner, claim, **options)
+    return str(raised.value)
+
+
+def softmin(totals, eta):
+    weights = np.exp(-eta * (totals - totals.min()))
+    return weights / weights.sum()
+
+
+class Averages:
+    """Exponential weights at a rate of its own, which learn n from the first advice."""
+
+    def __init__(self, eta=0.5, loss=np.square):
+        self.totals, self.eta, self.loss = 0, eta, loss
+
+    def predict(self, advice):
+        return softmin(self.totals + 0 * advice, self.eta) @ advice
+
+    def update(self, advice, outcome):
+        self.totals = self.totals + self.loss(advice - outcome)
+
+
+def bayes(eta):
+    return Averages(eta, lambda error: -np.log(np.maximum(1 - abs(error), 1e-300)))
+
+
+def factory(signature):
+    """A factory of Averages with this signature."""
+    names = {"Averages": Averages}
+    exec(f"def make({signature}): return Averages()", names)
+    return names["make"]
+
+
+def having(base, **methods):
+    return type(base.__name__, (base,), methods)
+
+
+@pytest.mark.parametrize(
+    "signature",
+    ["eta", "lr", "c=0.5", "c: float", "learning_rate=1", "T", "seed=0", "c, n_experts=2", "K, n"],
+)
+def test_a_first_argument_that_is_not_the_number_of_experts(signature):
+    assert "first argument" in refusal(factory(signature), "regret <= 2*ln(n)", loss="square")
+
+
+def test_a_first_argument_that_the_question_sets():
+    assert "first argument" in refusal(factory("c"), "regret <= c", loss="square", params={"c": 9})
+
+
+@pytest.mark.parametrize(
+    "signature",
+    ["n: float", "n, eta=0.5", "K", "m", "size=2", "*args", "n, T=1000", "n, T: int = 1e4"],
+)
+def test_signatures_with_one_reading(signature):
+    assert check(factory(signature), "regret <= 2*ln(n)", loss="square", budget=200)
+
+
+def test_a_function_of_the_whole_sequence_may_take_n():
+    assert check(lambda advice, outcomes, n: advice.sum(axis=1) / n, budget=200)
+
+
+@pytest.mark.parametrize(
+    ("argument", "claim"),
+    [
+        ("T=1.0", "regret <= 2*ln(n)"),
+        ("T=1", "regret <= 2*ln(n)"),
+        ("T: float", "regret <= 2*ln(n)"),
+        ("prior=0.5", "regret <= 2*ln(1/prior)"),
+        ("m=0.9", "regret <= m*ln(n) + T"),
+    ],
+)
+def test_a_special_name_that_may_be_a_parameter(argument, claim):
+    assert "parameter of its own" in refusal(factory(f"n, {argument}"), claim, loss="square")
+
+
+def test_a_special_name_that_is_not_passed_keeps_its_default():
+    assert check(factory("n, m=0.9, prior=0.5"), "regret <= 2*ln(n)", loss="square", budget=200)
+
+
+def test_a_rate_under_another_name_is_not_taken_for_bayes():
+    for name, code in {
+        "lr": lambda n, lr=0.5: bayes(lr),
+        "gamma": lambda n, gamma=0.5: bayes(gamma),
+    }.items():
+        assert f"{{'{name}': 'eta'}}" in refusal(code, "static-expert", **LOG)
+        assert check(code, "static-expert", params={"eta": 0.5}, **LOG)
+        assert check(code, "static-expert", params={"eta": 1}, **LOG).verdict == "refuted"
+    assert check(lambda n, lr=0.5: bayes(lr), "static-expert", params={"lr": "eta"}, **LOG)
+
+
+@pytest.mark.parametrize("asked", [{"claim": "static-expert"}, {"match": "static-expert"}])
+def test_a_rate_inside_the_code_is_not_guessed(asked):
+    def slow(n):
+        return Averages(0.1)
+
+    assert "default eta = 1/2" in refusal(slow, **asked, **SQUARE)
+    for eta, verdict in (0.1, "unrefuted"), (0.5, "refuted"):
+        params = {"prediction": "average", "eta": eta}
+        assert check(slow, **asked, params=params).verdict == verdict
+
+
+def test_the_default_rate_stands_where_it_accuses_no_one_in_error():
+    assert check(lambda n: Averages(), "static-expert", **SQUARE)
+    assert check(lambda n, floor=1e-300: bayes(1), "static-expert", **LOG)
+    assert check(lambda n, window=5: bayes(0.5), "static-expert", **LOG).verdict == "refuted"
+    assert check(lambda n: 1 / 0, "static-expert", **SQUARE).witness.fault.kind == "crash"
+
+
+OnRewards = having(valid.Hedge, update=lambda self, rewards: valid.Hedge.update(self, 1 - rewards))
+
+
+class Exp3:
+    def __init__(self, n, eta):
+        self.totals, self.eta = np.zeros(n), eta
+
+    def probabilities(self):
+        return softmin(self.totals, self.eta)
+
+    def update(self, arm, reward):
+        self.totals[arm] += (1 - reward) / self.probabilities()[arm]
+
+
+@pytest.mark.parametrize(
+    ("learner", "claim"),
+    [(OnRewards, "hedge"), (lambda n, eta: OnRewards(n, eta), "hedge"), (Exp3, "exp3")],
+)
+def test_code_that_takes_rewards_is_not_handed_losses(learner, claim):
+    assert "add gains=True" in refusal(learner, claim)
+    assert check(learner, claim, gains=True)
+
+
+@pytest.mark.parametrize(
+    ("update", "options", "advice"),
+    [
+        (lambda self, losses: None, {"gains": True}, "leave out gains=True"),
+        (lambda self, lossVector: None, {"loss": "portfolio"}, "leave out loss='portfolio'"),
+        (lambda self, price_relatives: None, {}, "use loss='portfolio'"),
+        (lambda self, returns: None, {"loss": "portfolio"}, "subtracts 1"),
+    ],
+)
+def test_other_feedback_than_the_name_says(update, options, advice):
+    assert advice in refusal(having(valid.Hedge, update=update), **options)
+
+
+@pytest.mark.parametrize(
+    "update", [lambda self, x: None, lambda self, neg_rewards: None, lambda self, *told: None]
+)
+@pytest.mark.parametrize("gains", [False, True])
+def test_a_name_that_says_nothing_is_handed_anything(update, gains):
+    assert check(having(valid.Hedge, update=update), gains=gains, budget=100)
+
+
+def test_a_reference_and_a_run_are_held_to_their_names_too():
+    assert "update(rewards)" in refusal(valid.Hedge, match=OnRewards)
+    with pytest.raises(boundlab.BoundlabError, match="gains=True"):
+        boundlab.run(OnRewards, [[0, 1]], [0], params={"eta": 1, "prediction": "draw"})
+
+
+@pytest.mark.parametrize(
+    ("base", "methods"),
+    [
+        (valid.Bayes, {"update": lambda self, outcome, advice: None}),
+        (valid.Bayes, {"update": lambda self, y, x: None}),
+        (valid.Bayes, {"update": lambda self, advice, losses: None}),
+        (valid.Bayes, {"update": lambda self, outcome: None, "weights": None}),
+        (valid.Bayes, {"predict": lambda self: 0.5}),
+        (valid.Hedge, {"update": lambda self, losses, t: None}),
+        (valid.Hedge, {"weights": lambda self, t: None}),
+        (Exp3, {"update": lambda self, loss, arm: None}),
+        (Exp3, {"update": lambda self, arm, loss, p: None}),
+        (Exp3, {"update": lambda self, arm, loss: None, "select": lambda self, arms: 0}),
+    ],
+)
+def test_a_call_that_the_signature_rules_out_is_no_crash(base, methods):
+    assert "be called as" in refusal(having(base, **methods))
+
+
+def test_the_shape_follows_what_update_takes():
+    both = having(valid.Hedge, predict=lambda self, advice: self.weights() @ advice)
+    assert check(both, "hedge", match="hedge").verdict == "unrefuted"
+
+
+def test_a_fraction_is_no_fault_of_a_parameter_that_may_be_whole():
+    def undeclared(n, eta, window):
+        return [0] * window and valid.Hedge(n, eta)
+
+    def whole(n, eta, window: int):
+        return undeclared(n, eta, window)
+
+    def real(n, eta, window: float):
+        return undeclared(n, eta, window)
+
+    options = {"claim": "hedge", "assume": "1 <= window <= 5"}
+    assert "Annotate" in refusal(undeclared, **options)
+    assert check(whole, **options)
+    assert check(real, **options).witness.fault.kind == "crash"
+
+
+SHARED = np.random.default_rng(0)
+IDLE = random.Random(0)
+IDLE.random()
+
+
+def reseeded(module):
+    module.seed(0)
+    return module
+
+
+class DrawsOnce(valid.Sampler):
+    def draw(self):
+        return np.random.default_rng(3).random()
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        lambda n, beta: valid.Sampler(n, beta, np.random.default_rng(0)),
+        lambda n, beta: valid.Sampler(n, beta, np.random.RandomState(0)),
+        lambda n, beta: valid.Sampler(n, beta, random.Random(0)),
+        lambda n, beta: valid.Sampler(n, beta, reseeded(np.random)),
+        lambda n, beta: valid.Sampler(n, beta, reseeded(random)),
+        lambda n, beta, seed: valid.Sampler(n, beta, np.random.default_rng(0)),
+        lambda n, beta: DrawsOnce(n, beta, None),
+    ],
+)
+def test_one_draw_does_not_refute_a_mean(learner):
+    assert "same random numbers" in refusal(learner, "randomized-weighted-majority")
+
+
+def test_a_constant_seed_in_a_bandit_or_a_whole_sequence():
+    class Bandit:
+        def __init__(self, n):
+            self.arm = random.Random(0).randrange(n)
+
+        def select(self):
+            return self.arm
+
+        def update(self, arm, loss):
+            pass
+
+    def whole(advice, outcomes):
+        rng = np.random.default_rng(0)
+        return advice[:, rng.integers(advice.shape[1])]
+
+    claim = "regret <= T*(1 - 1/n)"
+    assert "same random numbers" in refusal(Bandit, claim)
+    assert "same random numbers" in refusal(whole, claim, loss="absolute")
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        lambda n, beta: valid.Sampler(n, 1.0, SHARED),
+        lambda n, beta: valid.Sampler(n, 1.0, np.random),
+        lambda n, beta, random_seed=0: valid.Sampler(n, 1.0, random.Random(random_seed)),
+        lambda n, beta: (IDLE, reseeded(np.random), np.random.default_rng(0), valid.Hedge(n, 0))[3],
+    ],
+)
+def test_fresh_or_unused_generators_excuse_nothing(learner):
+    assert check(learner, "randomized-weighted-majority").verdict == "refuted"
+
+
+def test_any_seed_is_fresh_unless_it_is_set():
+    def sampler(n, beta, random_seed=0, use_seed=True):
+        assert use_seed is True
+        return valid.SeededSampler(n, beta, random_seed)
+
+    claim = "randomized-weighted-majority"
+    result = check(sampler, claim)
+    assert result.verdict == "unrefuted" and "random_seed" not in result.params
+    assert check(sampler, claim, params={"random_seed": 0}).verdict == "refuted"
+    assert check(valid.SeededSampler, claim, params={"seed": 0}).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("learner", "asked", "code"),
+    [
+        (faulty.halved_rate, {"claim": "hedge"}, 0),
+        (faulty.halved_rate, {"match": "hedge"}, 0),
+        (lambda n, eta: 1 / 0, {"claim": "hedge"}, 1),
+        (lambda n, eta: 1 / 0, {"match": "hedge"}, 1),
+        (lambda n, eta: valid.Hedge(n, np.nan), {"claim": "hedge"}, 1),
+        (faulty.updates_first, {"claim": "hedge"}, 1),
+        (lambda n: 1 / 0, {}, 0),
+    ],
+)
+def test_only_what_was_asked_about_meets_an_expected_refutation(learner, asked, code):
+    result = replace(check(learner, **asked), expect="refuted")
+    assert (result.verdict, result.exit_code) == ("refuted", code)
