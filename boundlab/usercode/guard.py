@@ -111,8 +111,8 @@ class _Guard:
             space, rng = ParameterSpace(self.problem), np.random.default_rng([self.seed])
             smaller = shrink(_Forking(space, rng, watcher=hurried), found)
         for finding in [found] if smaller is found else [smaller, found]:
-            if finding is found and stall.first and not doubtful:
-                return found
+            if finding is found and stall.first and (stall.trial or 1) == 1 and not doubtful:
+                return found  # it was alone, and had all the time that a first call gets
             rng, batch = np.random.default_rng([self.seed]), finding.game.as_batch()
             play = partial(_play, self.problem, finding.point, batch, rng)
             ending = (_fresh if doubtful else _anywhere)(Watcher(timeout, quiet=True), play)
