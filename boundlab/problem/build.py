@@ -99,13 +99,12 @@ def build_from(
     require_clear_renamings(bindings.renamed, reading.spellings, bindings.spellings, learner.name)
     question = replace(question, against=question.against or _implied_comparator(reading))
     bindings = _against(bindings, question.against, reading.formulas)
+    bindings = replace(bindings, spellings=[reading.spellings, *bindings.spellings])
     problems = _build_all(question, learner, bindings, reading.formulas)
     if not saved:
         for problem in problems:
             require_read(problem, bindings, reading.formulas)
             require_ends_in_domain(problem)
-            spellings = [reading.spellings, *bindings.spellings]
-            require_clear_totals(problem, bindings.renamed, spellings)
             if reading.formulas and problem.has_claim:
                 require_clear_letters(problem, question, reading)
     if len(reading.formulas) > 1:
@@ -221,6 +220,7 @@ def _build(
     model = model_among(learner, reference)
     setting = choose_setting(question, bindings, learner, model, theorem)
     claim = _with_rate(stated_claim(stated, setting, bindings, question.against), learner, model)
+    require_clear_totals(claim, setting, bindings.renamed, bindings.spellings)
     formula, *assumed = (
         learner.in_setting(x, setting) for x in (claim.formula, *claim.assumptions)
     )

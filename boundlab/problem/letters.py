@@ -5,7 +5,9 @@ from typing import Any
 
 from boundlab.advice import assign, option
 from boundlab.comparators import COMPARATORS
+from boundlab.core.claim import Claim
 from boundlab.core.learner import Learner
+from boundlab.core.setting import Setting
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula, canonical_name
 from boundlab.formulas.consistency import Spellings, require_one_spelling
@@ -81,14 +83,16 @@ def require_clear_renamings(
 
 
 def require_clear_totals(
-    problem: Problem, renamed: Mapping[str, str], spellings: Sequence[Spellings]
+    claim: Claim, setting: Setting, renamed: Mapping[str, str], spellings: Sequence[Spellings]
 ) -> None:
     """Where the learner is handed gains, a paper's ALG and OPT are gains too."""
     typed = {pair for each in spellings for pair in each if pair[0] not in renamed}
     neutral = sorted(pair for pair in typed if pair[0] in _NEUTRAL and pair[1] in ("loss", "best"))
-    if neutral and problem.setting.gains:
-        full = problem.setting.full_gain
-        gains = {"loss": f"sum({Formula.of(full)} - h)" if full else "sum(-h)", "best": "sum(g)"}
+    if neutral and setting.gains:
+        full = Formula.of(setting.full_gain).text
+        in_part = setting.sleeping or claim.comparator.length != "T"
+        most = f"sum({full})" if in_part else "T" if full == "1" else f"{full}*T"
+        gains = {"loss": "(-loss)" if full == "0" else f"({most} - loss)", "best": "sum(g)"}
         as_gains = " and ".join(f"{gains[name]} for {spelling}" for spelling, name in neutral)
         as_losses = " and ".join(f"{name} for {spelling}" for spelling, name in neutral)
         raise BoundlabError(

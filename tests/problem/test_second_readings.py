@@ -43,21 +43,30 @@ def test_a_bare_log_is_refused_in_prove_if_its_base_decides():
         boundlab.prove("log(2*n) >= 1")
 
 
-def test_with_gains_alg_and_opt_are_refused():
-    def verdict(claim, **options):
-        return boundlab.check("multiplicative-weights", claim, budget=2000, **options).verdict
+@pytest.mark.parametrize(
+    ("learner", "options", "gain"),
+    [
+        ("hedge", {}, "(T - loss)"),
+        ("exp3", {}, "(T - loss)"),
+        ("multiplicative-weights", {}, "(-loss)"),
+        ("hedge", {"range": (0, 2)}, "(2*T - loss)"),
+        ("hedge", {"against": "interval"}, "(sum(1) - loss)"),
+    ],
+)
+def test_with_gains_alg_and_opt_are_refused(learner, options, gain):
+    def verdict(claim):
+        return boundlab.check(learner, claim, budget=5000, gains=True, **options).verdict
 
-    claim = "{} >= (1 - eta)*{} - ln(n)/eta"
-    advice = r"sum\(-h\) for ALG and sum\(g\) for OPT.*loss for ALG and best for OPT"
-    with pytest.raises(BoundlabError, match=advice):
-        verdict(claim.format("ALG", r"\mathrm{OPT}"), gains=True)
+    with pytest.raises(BoundlabError) as refusal:
+        verdict(r"\mathrm{OPT} - ALG <= 0")
+    assert f"{gain} for ALG and sum(g) for OPT" in str(refusal.value)
+    assert verdict(f"sum(g) - {gain} <= 0") == verdict("loss - best <= 0") == "refuted"
+
+
+def test_opt_is_refused_in_an_assumption_too_and_only_with_gains():
     with pytest.raises(BoundlabError, match="OPT has two readings"):
-        verdict("regret <= T/2", gains=True, assume="OPT >= 3")
-    assert verdict("sum(-h) >= sum(g)", gains=True) == "refuted"
-    with pytest.raises(BoundlabError, match=r"sum\(1 - h\) for ALG"):
-        verdict(claim.format("ALG", "OPT"), gains=True, range=(0, 1))
-    assert verdict(claim.format("sum(1 - h)", "sum(g)"), gains=True, range=(0, 1)) != "refuted"
-    assert verdict("ALG <= OPT") == verdict("loss <= best", gains=True) == "refuted"
+        boundlab.check("hedge", "hedge", gains=True, assume="OPT >= 3")
+    assert boundlab.check("hedge", "ALG <= OPT").verdict == "refuted"
 
 
 @pytest.mark.parametrize(
