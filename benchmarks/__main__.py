@@ -29,6 +29,7 @@ def rows() -> Iterator[Row]:
         claims,
         comparators,
         learners,
+        loops,
         report,
         rules,
         search,
@@ -47,6 +48,9 @@ def rows() -> Iterator[Row]:
                 "river",
             )
     for T, n in ((20000, 10), (2000, 1000)):
+        for title in loops.LOOPS:
+            measure = partial(loops.against_its_loop, title, T, n)
+            yield Row(f"a run of {title}, T = {T}, n = {n}", measure, 1, "its own loop")
         for name in rules.LOOPS:
             measure = partial(rules.against_its_loop, name, T, n)
             yield Row(f"the rule `{name}`, T = {T}, n = {n}", measure, 1, "its own loop")
@@ -64,6 +68,8 @@ def rows() -> Iterator[Row]:
         measure = getattr(search, f"overhead_{shape}")
         yield Row(f"check of NumPy code, {shape.replace('_', ' ')}", measure, 0.5, "the code alone")
     yield Row("check of a pure-Python bandit", search.overhead_bandit, 0.5, "the code alone")
+    yield Row("search on the rule `ml-prod`", search.rule_against_class, 5, "a NumPy class")
+    yield Row("check of `uniform-past`", search.pool_against_expert, 0.4, "`hedge`")
     yield Row("check of pure-Python code", search.pure_python_learner, 10)
     for who, learner in claims.LEARNERS.items():
         for letter, claim in claims.WITH_SUMS.items():

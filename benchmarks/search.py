@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import numpy as np
 
 import boundlab
+from benchmarks.startup import command
 from benchmarks.timing import seconds
+from boundlab.numerics.arrays import Array
 from zoo import bandits, valid
 
 
@@ -35,6 +37,35 @@ def small_games() -> tuple[float, float]:
 def pure_python_learner() -> tuple[float, None]:
     """Hedge in plain Python, at the default budget."""
     return seconds(lambda: boundlab.check(valid.PureHedge, "hedge"), repeat=1), None
+
+
+class _MLProd:
+    def __init__(self, n: int, eta: float) -> None:
+        self.logs, self.eta = np.zeros(n), eta
+
+    def weights(self) -> Array:
+        masses = np.exp(self.logs - self.logs.max())
+        self.played: Array = masses / masses.sum()
+        return self.played
+
+    def update(self, losses: Array) -> None:
+        self.logs += np.log1p(self.eta * (self.played @ losses - losses))
+
+
+def rule_against_class() -> tuple[float, float]:
+    """The search on a rule, against that on the same algorithm as a class. Proving is left out."""
+    claim, params = "regret <= ln(n)/eta + eta*sum(r^2)", {"prediction": "draw", "eta": 0.25}
+
+    def searching(learner: Any) -> float:
+        check = partial(boundlab.check, learner, claim, params=params)
+        return seconds(check) - seconds(partial(check, budget=1))
+
+    return searching("ml-prod"), searching(_MLProd)
+
+
+def pool_against_expert() -> tuple[float, float]:
+    """The main theorems of Uniform Past and of Hedge, each as a whole command."""
+    return command("check", "uniform-past", "uniform-past"), command("check", "hedge", "hedge")
 
 
 def overhead_predicting() -> tuple[float, float]:

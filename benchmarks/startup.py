@@ -11,7 +11,7 @@ _RUNS = 5
 
 def show_help() -> tuple[float, float]:
     """The whole of `boundlab --help`, against a whole process that imports SymPy."""
-    return _process("-m", "boundlab", "--help"), _process("-c", "import sympy")
+    return command("--help"), _process("-c", "import sympy")
 
 
 def import_plugin() -> tuple[float, float]:
@@ -29,8 +29,12 @@ def refute_simple_claim() -> tuple[float, None]:
     return _check("loss <= 2.41*(m_star + ln(n))", status=1), None
 
 
+def command(*arguments: str, status: int = 0) -> float:
+    return _process("-m", "boundlab", *arguments, status=status)
+
+
 def _check(claim: str, status: int) -> float:
-    return _process("-m", "boundlab", "check", "weighted-majority", claim, status=status)
+    return command("check", "weighted-majority", claim, status=status)
 
 
 def _run(*arguments: str, status: int = 0) -> str:

@@ -21,7 +21,7 @@ _SHORTEST_SWEEP = 6
 _SETTLING_TRIALS, _MOST_GUESSES, _SETTLED = 512, 32, 1e-14
 
 
-class _Played(NamedTuple):
+class Played(NamedTuple):
     outcomes: Array
     predictions: Array
     losses: Array
@@ -68,7 +68,7 @@ class AlgorithmPlayer:
         self.state = self.algorithm.advance(self.state, losses, self.t)
         self.t += 1
 
-    def sweep(self, block: Sequence) -> _Played:
+    def sweep(self, block: Sequence) -> Played:
         """Play a block with fixed outcomes and every expert present, scoring it all at once."""
         t = self._trials(block)
         losses = block.losses
@@ -78,9 +78,9 @@ class AlgorithmPlayer:
         predictions = self.algorithm.predict(self.setting, weights, block.advice, eta)
         own = score(self.setting, weights, block.advice, block.outcomes, predictions, losses, eta)
         self.t += block.T
-        return _Played(block.outcomes, predictions, own, weights)
+        return Played(block.outcomes, predictions, own, weights)
 
-    def settle(self, block: Sequence) -> _Played:
+    def settle(self, block: Sequence) -> Played:
         """Play fixed trials on which some experts are absent, and are charged the learner's loss.
 
         The loss on a trial depends only on the charges before it. So the block is swept with a
@@ -101,11 +101,11 @@ class AlgorithmPlayer:
             own = score(self.setting, weights, advice, block.outcomes, predictions, losses, eta)
             if np.allclose(own, guess, rtol=_SETTLED, atol=_SETTLED):
                 self.state, self.t = after, self.t + block.T
-                return _Played(block.outcomes, predictions, own, weights)
+                return Played(block.outcomes, predictions, own, weights)
             guess = own
         return self.step_through(block)
 
-    def step_through(self, block: Sequence) -> _Played:
+    def step_through(self, block: Sequence) -> Played:
         """Play any trials, one by one, and score them together."""
         self.shown, eta = [], self.eta[self._trials(block)]
         played = Trials().play(self, Scripted(block), block.T)
@@ -115,7 +115,7 @@ class AlgorithmPlayer:
         advice = block.advice if absent is None else np.where(absent, 0.0, block.advice)
         losses = self.setting.function.of_experts(outcomes, advice)
         own = score(self.setting, weights, advice, outcomes, predictions, losses, eta)
-        return _Played(outcomes, predictions, own, weights)
+        return Played(outcomes, predictions, own, weights)
 
     def _trials(self, block: Sequence) -> Array:
         return np.arange(self.t, self.t + block.T).reshape(-1, *[1] * (block.outcomes.ndim - 1))
@@ -151,7 +151,7 @@ def play(
 
 def _stretches(
     game: Sequence, player: AlgorithmPlayer
-) -> Iterator[tuple[Sequence, Callable[[Sequence], _Played]]]:
+) -> Iterator[tuple[Sequence, Callable[[Sequence], Played]]]:
     """The game in pieces, each with the quickest way to play it."""
     for trials in game.blocks(player.algorithm.depth):
         block = game.trials(trials)

@@ -18,7 +18,7 @@ from boundlab.errors import BoundlabError
 from boundlab.formulas.parameters import Parameters
 from boundlab.learners.algorithm import Algorithm, State, zeros
 from boundlab.learners.builtin import BuiltIn
-from boundlab.learners.engine import AlgorithmPlayer
+from boundlab.learners.engine import AlgorithmPlayer, Played
 from boundlab.learners.fixed_share import to_start_vector
 from boundlab.learners.hedge import exponential
 from boundlab.learners.mixing_past import UNIFORM_PAST
@@ -31,10 +31,14 @@ _A_ROUNDING = 0.02
 
 
 class GradientPlayer(AlgorithmPlayer):
-    """A gradient depends on the prediction, so every block is played trial by trial."""
+    """A gradient depends on the prediction, so unless it draws, a block goes trial by trial."""
 
-    sweep = settle = AlgorithmPlayer.step_through
+    settle = AlgorithmPlayer.step_through
     sweeps_quickly = False
+
+    def sweep(self, block: Sequence) -> Played:
+        draws = self.setting.prediction == "draw"
+        return super().sweep(block) if draws else self.step_through(block)
 
     def update(self, advice: Array, outcome: Any) -> None:
         """An absent expert is taken to have advised the prediction."""

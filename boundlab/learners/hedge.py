@@ -21,13 +21,13 @@ from boundlab.numerics.arrays import (
     Undecided,
     centred,
     for_speed,
+    in_balls,
     infinite,
     least,
     like,
     log,
     maximum,
     running_totals,
-    total,
 )
 from boundlab.numerics.weights import Weights
 
@@ -105,13 +105,13 @@ class AdaHedge(Algorithm):
     def start(self, game: Sequence) -> State:
         return zeros(game), zeros(game)[..., :1]
 
-    def _inverse_rate(self, gap: Array) -> Array:
+    def _inverse_rate(self, gap: Any) -> Any:
         """While the gap is 0 all totals are equal, so any rate gives the same weights."""
-        if not gap.dtype.hasobject:
-            return np.asarray(gap / self.log_n + 5e-324)
-        if not ((gap == 0) | (gap > 0)).all():
+        if not in_balls(gap):
+            return gap / self.log_n + 5e-324
+        if not np.all((gap == 0) | (gap > 0)):
             raise Undecided
-        return np.asarray(np.where(gap == 0, gap + 1, gap) / self.log_n)
+        return np.where(gap == 0, gap + 1, gap) / self.log_n
 
     def weights(self, state: State, t: Any, present: Array | None = None) -> Weights:
         totals = state[0] if present is None else centred(np.where(present, state[0], np.inf))
@@ -125,17 +125,20 @@ class AdaHedge(Algorithm):
         """Only the gap needs a loop. With the least total kept at 0, no sum underflows."""
         totals = running_totals(state[0], _above_least(losses))
         totals = _above_least(totals)
-        scores, rises, gaps = -totals, totals[1:] - totals[:-1], [state[1]]
+        # With the experts on the second axis, one game's gap is a scalar, which is far quicker.
+        scores, rises = (np.moveaxis(x, -1, 1) for x in (-totals, totals[1:] - totals[:-1]))
+        prior, gaps = self.prior.reshape(-1, *[1] * (totals.ndim - 2)), [state[1][..., 0][()]]
         with np.errstate(over="ignore"):
             for t, rise in enumerate(rises):
                 gap = gaps[-1]
                 weights = np.exp(scores[t : t + 2] / self._inverse_rate(gap))
-                weights *= self.prior
-                before, after = total(weights)
-                expected = total(weights[0] * rise) / before
-                mix = np.log(before / after) * gap / self.log_n
-                gaps.append(gap + maximum(expected - mix, 0.0))
-        return (totals[:-1], np.array(gaps[:-1])), (totals[-1], gaps[-1])
+                weights *= prior
+                sums = np.add.reduce(weights, 1)
+                expected = np.add.reduce(weights[0] * rise) / sums[0]
+                mix = np.log(sums[0] / sums[1]) * gap / self.log_n
+                gaps.append(gap + maximum(expected - mix, 0.0)[()])
+        along = np.array(gaps)[..., None]
+        return (totals[:-1], along[:-1]), (totals[-1], along[-1])
 
 
 def _above_least(values: Array) -> Array:

@@ -1,0 +1,94 @@
+"""The learners that are no rules, each against its own plain NumPy loop. All draw an expert."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import boundlab
+from benchmarks.timing import seconds
+from boundlab.numerics.arrays import Array
+
+ETA, ALPHA = 0.5, 0.01
+# Gives the next weights from the weights and the losses of a trial.
+_Step = Callable[[Array, Array], Array]
+
+
+def _posterior(w: Array, row: Array) -> Array:
+    w = w * np.exp(-ETA * row)
+    return np.asarray(w / w.sum())
+
+
+def _fixed_share(w: Array, row: Array) -> Array:
+    return (1 - ALPHA) * _posterior(w, row) + ALPHA / len(w)
+
+
+def _max_update(w: Array, row: Array) -> Array:
+    w = np.maximum((1 - ALPHA) * _posterior(w, row), ALPHA / len(w))
+    return np.asarray(w / w.sum())
+
+
+def _projection(w: Array, row: Array) -> Array:
+    v = _posterior(w, row)
+    floor = np.maximum((1 - ALPHA) * v, ALPHA / len(w))
+    free = v >= floor
+    while True:
+        scaled = v * (1 - floor[~free].sum()) / v[free].sum()
+        if not (newly := free & (scaled < floor)).any():
+            return np.where(free, scaled, floor)
+        free &= ~newly
+
+
+def _variable_share(w: Array, row: Array) -> Array:
+    v = _posterior(w, row)
+    given = v * (1 - (1 - ALPHA) ** row)
+    return np.asarray(v - given + (given.sum() - given) / (len(w) - 1))
+
+
+def _ogd(w: Array, row: Array) -> Array:
+    point = w - ETA * row
+    ranked = np.sort(point)[::-1]
+    return np.maximum(point - ((ranked.cumsum() - 1) / np.arange(1, len(w) + 1)).max(), 0)
+
+
+def _stepping(step: _Step, losses: Array) -> Iterator[float]:
+    w = np.full(losses.shape[1], 1 / losses.shape[1])
+    for row in losses:
+        yield w @ row
+        w = step(w, row)
+
+
+def _adahedge(losses: Array) -> Iterator[float]:
+    totals, gap, log_n = np.zeros(losses.shape[1]), 0.0, np.log(losses.shape[1])
+    for row in losses:
+        eta = log_n / gap if gap else 1e300
+        w = np.exp(-eta * (totals - (least := totals.min())))
+        yield (mean := w @ row / (before := w.sum()))
+        totals = totals + row
+        after = np.exp(-eta * (totals - (now := totals.min()))).sum()
+        gap += max(mean - (now - least + np.log(before / after) / eta), 0)
+
+
+_SHARE = {"eta": ETA, "alpha": ALPHA}
+# The learner's name, its parameters, and its losses by a loop.
+LOOPS: dict[str, tuple[str, dict[str, Any], Callable[[Array], Iterator[float]]]] = {
+    "`hedge`": ("hedge", {"eta": ETA}, partial(_stepping, _posterior)),
+    "`adahedge`": ("adahedge", {}, _adahedge),
+    "`fixed-share`": ("fixed-share", _SHARE, partial(_stepping, _fixed_share)),
+    "the Max Update": ("fixed-share", _SHARE | {"update": "max"}, partial(_stepping, _max_update)),
+    "the Projection Update": (
+        "fixed-share",
+        _SHARE | {"update": "projection"},
+        partial(_stepping, _projection),
+    ),
+    "`variable-share`": ("variable-share", _SHARE, partial(_stepping, _variable_share)),
+    "`ogd`": ("ogd", {"eta": ETA}, partial(_stepping, _ogd)),
+}
+
+
+def against_its_loop(title: str, T: int, n: int) -> tuple[float, float]:
+    (name, params, loop), losses = LOOPS[title], np.random.default_rng(0).random((T, n))
+    ours = partial(boundlab.run, name, losses, params=params)
+    np.testing.assert_allclose(ours().losses[:100], [*loop(losses[:100])])
+    return seconds(ours), seconds(lambda: [*loop(losses)])
