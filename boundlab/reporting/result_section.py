@@ -180,7 +180,8 @@ def _facts(result: Result) -> Iterator[tuple[str, Text]]:
     yield "Source", theorem.source if theorem else ""
     if theorem and not (result.proof and result.proof["theorem"] == theorem.name):
         yield "Name", Code(theorem.name)  # otherwise the verdict gives it
-    expected = {0: ", as expected", 1: ", but expected to be refuted"} if result.expect else {}
+    unmet = ", by a fault, not as expected" if result.witness else ", but expected to be refuted"
+    expected = {0: ", as expected", 1: unmet} if result.expect else {}
     known = f"{expected.get(result.exit_code, '')}. {wording.how_known(result)}"
     yield "Verdict", (coloured_verdict(result), typeset_names(known))
     yield "Further steps", " ".join(wording.chain(result))

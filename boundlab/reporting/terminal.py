@@ -27,11 +27,8 @@ def printable(text: str) -> str:
 
 def headline(result: Result) -> str:
     """The verdict, the learner and the claim, in one line."""
-    expected = (
-        {0: " (as expected)", 1: " (expected to be refuted)"}.get(result.exit_code, "")
-        if result.expect
-        else ""
-    )
+    unmet = " (by a fault, not as expected)" if result.witness else " (expected to be refuted)"
+    expected = {0: " (as expected)", 1: unmet}.get(result.exit_code, "") if result.expect else ""
     subject = wording.subject(result)
     # A theorem's name starts with its learner's, which need not be said twice.
     own = result.builtin and subject.partition(".")[0] == result.learner
