@@ -70,6 +70,13 @@ def _report_path(config: pytest.Config) -> Path | None:
     path: Path = config.invocation_params.dir / typed if typed else config.rootpath / configured
     if path.suffix.lower() not in (".html", ".tex"):
         raise _misuse(f"boundlab's report must end in .html or .tex, not {path.name}.")
+    from boundlab.errors import BoundlabError
+    from boundlab.reporting.report import require_report_file
+
+    try:
+        require_report_file(path)
+    except BoundlabError as error:
+        raise _misuse(str(error)) from None
     return path
 
 

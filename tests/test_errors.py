@@ -37,7 +37,7 @@ def test_python_is_advised_in_python():
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_an_error_in_another_process_is_spelt_for_the_command_line(cli, jobs):
-    Path("own.py").write_text("class L:\n  __init__ = weights = update = lambda self, n: None")
+    Path("own.py").write_text("class L:\n  __init__ = weights = update = lambda self, *_: None")
     arguments = "--loss", "square", "--jobs", jobs, "--budget", 500_000
     code, *printed = cli("check", "own.py:L", "regret <= 1", *arguments)
     assert code == 2 and "--set prediction=draw" in "".join(printed)

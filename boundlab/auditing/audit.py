@@ -10,7 +10,7 @@ import numpy as np
 from boundlab.advice import option
 from boundlab.auditing import baselines
 from boundlab.auditing.logged import log_problem, logged_row, unless_excused
-from boundlab.auditing.record import Audit
+from boundlab.auditing.record import Audit, AuditRow
 from boundlab.auditing.references import references
 from boundlab.auditing.rounds import Rounds
 from boundlab.auditing.scaled_data import ScaledData
@@ -18,6 +18,7 @@ from boundlab.auditing.tables.layout import Layout, Table
 from boundlab.auditing.tables.read import read_forecasts
 from boundlab.auditing.units import units_for
 from boundlab.bounds.theorem import GradientTheorem, Theorem
+from boundlab.checking.bases import require_one_base
 from boundlab.checking.options import Given, stated, takes
 from boundlab.core.losses import LINEAR, loss_named
 from boundlab.core.setting import Setting
@@ -99,10 +100,17 @@ def run_audit(source: Any, layout: Layout, question: AuditQuestion) -> Audit:
         for theorem, share in zip(theorems, shares, strict=True)
     ]
     data = ScaledData(game.scored_by(function), table.experts, units, Rounds.of(table))
-    own = [logged_row(log, data, table, judging)] if log else []
-    if log and own[0].verdict == "refuted":
+
+    def logged(problem: Problem) -> AuditRow:
+        row = logged_row(problem, data, table, judging)
+        if row.verdict != "refuted":
+            return row
         may_widen, cited = question.allowance is None, not question.is_typed
-        own = [unless_excused(own[0], log, data, table, may_widen=may_widen, cited=cited)]
+        return unless_excused(row, problem, data, table, may_widen=may_widen, cited=cited)
+
+    own = [logged(log)] if log else []
+    if log:
+        require_one_base(log, own[0].verdict, lambda other: logged(other).verdict)
     return Audit(
         results=[*own, *map(data.played, chosen)],
         source=table.advice.origin.source,

@@ -166,6 +166,10 @@ class AuditRow:
         """Its name in the output: its theorem, its learner, or the column that was logged."""
         return self.theorem or self.learner if self.builtin else f"{self.learner} (logged)"
 
+    def __bool__(self) -> bool:
+        """False if its claim is refuted or inconclusive."""
+        return self.verdict in (None, "proved", "unrefuted")
+
     def with_check(self, check: Result) -> "AuditRow":
         return replace(
             self, check=check, verdict=check.verdict, reason=check.reason, allowance=check.allowance

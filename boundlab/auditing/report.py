@@ -38,7 +38,7 @@ _DISTANT = 5  # a bound that would squeeze the regret by more than this is not d
 def audit_document(audit: Audit) -> Document:
     bounded = [result for result in audit.results if result.builtin]
     blocks: list[Block] = [
-        *([_verdict(audit, audit.judged)] if audit.judged else []),
+        *([_verdict(audit, audit.judged)] if audit.judged is not None else []),
         Section(
             "Findings",
             [Paragraph(" ".join(conclusion(audit))), score_table(audit), *_progress(audit)],

@@ -48,7 +48,7 @@ _ASSETS = {
 def describe(audit: Audit) -> str:
     """The audit as a terminal shows it, with no figures, no sources and fewer experts."""
     blocks: list[Block] = []
-    if judged := audit.judged:
+    if (judged := audit.judged) is not None:
         headline = f"{judged.verdict}: {judged.learner}, {judged.theorem or judged.claim}"
         if audit.loss == "portfolio":
             headline += f", against {_judged_against(judged)}"
@@ -71,7 +71,7 @@ def describe(audit: Audit) -> str:
 def junit_result(audit: Audit) -> Result:
     """The verdict on the logged predictions, as the record that JUnit is written from."""
     judged = audit.judged
-    assert judged and judged.check is not None
+    assert judged is not None and judged.check is not None
     reason = " ".join((f"In {audit.source}:", *how_known(audit, judged)))
     return replace(judged.check, reason=reason)
 

@@ -64,7 +64,7 @@ ERRATA = (
         statement=_NO_REGRET,
         assume=_IN_THE_LONG_RUN,
         source=f"{NOTES}, section 2",
-        proof=("Experts who always err can outvote a perfect one for ever.",),
+        proof=("The vote never learns, so it can side with the experts who err on every trial.",),
     ),
     _of_a_vote(
         name="erratum.fixed-beta-has-no-regret",

@@ -12,14 +12,12 @@ import numpy as np
 from boundlab.adversaries.catalogue import ADVERSARIES, Adversary, own_adversary, own_sequence
 from boundlab.adversaries.extras import repeating
 from boundlab.adversaries.spec import GameSpec
+from boundlab.checking.bases import require_one_base
 from boundlab.checking.outcomes import with_request
 from boundlab.checking.proofs import Attempt, attempt, require_scheme, write_certificate
 from boundlab.checking.request import DEFAULT_BUDGET, Request
 from boundlab.core.sequence import Sequence
 from boundlab.errors import BoundlabError
-from boundlab.formulas.formula import Formula, require_one_verdict
-from boundlab.formulas.parameters import resolved
-from boundlab.formulas.tree import Name, call
 from boundlab.isolation.heartbeat import timed
 from boundlab.isolation.loading import load
 from boundlab.judge.betting import FALSE_ALARM_RATE, Stakes
@@ -178,7 +176,10 @@ class Check:
             )
             stats = stats.merged(self._run(again))
         result = concluded(self.problem, stats, tried.proof)
-        self._require_one_base(result)
+        unsaved = replace(self.request, store=None)
+        require_one_base(
+            self.problem, _on_the_claim(result), lambda other: Check(unsaved, other)._verdict()
+        )
         notes = self.notes + result.notes
         notes += [tried.note] if tried.note and not result.witness else []
         if (folder := self.request.certificate) is not None:
@@ -192,21 +193,6 @@ class Check:
             return "There is no certificate, since there is no proof."
         write_certificate(self.attempt, folder)
         return f"The certificate is in {folder}."
-
-    def _require_one_base(self, result: Result) -> None:
-        """A check with a bare log is made again in base 2, and must not end the other way."""
-        problem, claim = self.problem, self.problem.claim
-        values = (Formula(call("=", Name(name), x.tree)) for name, x in claim.params.items())
-        parts = [claim.formula, *(x.formula for x in problem.steps), *claim.assumptions, *values]
-        if not problem.has_claim or all(x.in_base_2() is None for x in parts):
-            return
-        if (natural := _on_the_claim(result)) == "inconclusive":
-            return
-        try:
-            binary = Check(replace(self.request, store=None), _in_base_2(problem))._verdict()
-        except BoundlabError:
-            return  # in base 2 it cannot be checked, so it has one reading
-        require_one_verdict(parts, natural, binary, problem.letters)
 
     def _verdict(self) -> Verdict:
         """The verdict alone. A claim with a proof is not searched."""
@@ -225,22 +211,3 @@ def _on_the_claim(result: Result) -> Verdict:
     """A fault of the code, or a search that was cut short, says nothing of the claim."""
     only_faults = result.witness and all(witness.fault for witness in result.witnesses)
     return "inconclusive" if only_faults or result.interrupted else result.verdict
-
-
-def _in_base_2(problem: Problem) -> Problem:
-    def binary(formula: Formula) -> Formula:
-        return formula if (other := formula.in_base_2()) is None else other
-
-    claim = replace(
-        problem.claim,
-        formula=binary(problem.claim.formula),
-        assumptions=tuple(map(binary, problem.claim.assumptions)),
-        params=resolved({name: binary(x) for name, x in problem.claim.params.items()}),
-    )
-    if not problem.steps:
-        return replace(problem, claim=claim)
-    from boundlab.proving.inequalities import decide_for_games
-
-    steps = [binary(step.formula) for step in problem.steps]
-    decided = decide_for_games(steps, claim, problem.setting, problem.letters)
-    return replace(problem, claim=claim, steps=decided)

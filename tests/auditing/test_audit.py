@@ -334,3 +334,16 @@ def test_a_log_gets_the_result_of_a_check_and_its_letters_may_be_constants():
     check = boundlab.audit(table, claim="regret <= R", **options).judged.check
     assert isinstance(check, boundlab.Result)
     assert (check.verdict, check.claim, check.exit_code) == ("refuted", "regret <= R_0", 1)
+
+
+def test_a_verdict_does_not_rest_on_the_base_of_a_bare_log():
+    table = {"rain": [1, 1, 1], "a": [1, 1, 1], "b": [0, 0, 0], "ours": [0.25, 0.5, 1]}
+
+    def verdict(bound):
+        claim = f"regret <= {bound}"
+        return boundlab.audit(table, outcome="rain", predictions="ours", claim=claim).verdict
+
+    found = [*map(verdict, ("ln(n)", "log2(n)", "2*log(n)", "log(n)/9"))]
+    assert found == ["refuted", "unrefuted", "unrefuted", "refuted"]
+    with pytest.raises(boundlab.BoundlabError, match="A bare log has two readings"):
+        verdict("log(n)")

@@ -184,7 +184,7 @@ def test_a_report_shows_the_rule_and_gives_its_names_their_own_meanings():
 def test_a_proof_is_shown_in_the_terminal_and_in_latex(cli):
     code, out, _ = cli("check", f"{EXAMPLES}:prod", "--budget", 300, "--report", "proof.tex")
     assert code == 0 and "eta*(r - eta*l^2) <= ln(1 - eta*l) + eta*h" in out
-    assert r"\ln(1 - \eta l) + \eta h" in Path("proof.tex").read_text()
+    assert r"\ln(1 - \eta {\ell})" in Path("proof.tex").read_text()
 
 
 def test_a_failed_step_is_shown_and_played_but_refutes_nothing_by_itself():

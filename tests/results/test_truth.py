@@ -19,7 +19,7 @@ def test_an_audit_is_true_unless_its_claim_fails():
     assert boundlab.audit(table, outcome="rain")
     for bound, true in ((1.5, False), (2.5, True)):
         found = boundlab.audit(table, outcome="rain", predictions="ours", claim=f"R <= {bound}")
-        assert bool(found) is true
+        assert bool(found) is bool(found.judged) is true
 
 
 def test_a_bracket_is_true_if_some_constant_works():
