@@ -26,6 +26,7 @@ def path_of(module):
     return module.partition("\n")[0].removeprefix("# ")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("module", "session"), EXAMPLES, ids=[path_of(m) for m, _ in EXAMPLES])
 def test_one_new_module_is_enough(module, session, tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "boundlab")

@@ -140,6 +140,7 @@ def random_verdict(name, seed):
     return result.verdict
 
 
+@pytest.mark.slow
 def test_witnesses_against_random_claims_stand_when_the_literal_learners_replay_them():
     verdicts = [random_verdict(name, seed) for name in MAIN for seed in range(8 if CLAIMS else 1)]
     assert "proved" in verdicts and verdicts.count("refuted") >= len(verdicts) / 3

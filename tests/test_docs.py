@@ -63,6 +63,7 @@ def follow(page, cli, *, coq):
                 assert matches, f"{command}\n{printed}"
 
 
+@pytest.mark.slow
 @pages_with("console")
 def test_commands_print_what_the_page_shows(page, beside_examples):
     follow(page, beside_examples, coq=False)
@@ -75,6 +76,7 @@ def test_coq_accepts_the_certificates_that_the_page_writes(page, beside_examples
     follow(page, beside_examples, coq=True)
 
 
+@pytest.mark.slow
 @pages_with("pycon")
 def test_python_gives_what_the_page_shows(page, beside_examples):
     text, report = "\n".join(blocks(page, "pycon")), []

@@ -59,6 +59,7 @@ def test_its_parameters_have_names_and_types(item):
         assert parameter.annotation not in (parameter.empty, Any, "Any")
 
 
+@pytest.mark.slow
 @each_public_name
 def test_its_examples_run(item, tmp_path, monkeypatch):
     assert "\nExample:\n    >>> " in inspect.getdoc(item)

@@ -151,6 +151,7 @@ def test_adversaries_decline_where_they_do_not_apply(adversary, spec):
     assert adversary(GameSpec(size=1, **spec), np.random.default_rng(0)) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(
     "claim", ["erratum.rounded-down", *(f"loss <= {c}*(m_star + log2(n))" for c in (2.405, 2.408))]

@@ -173,6 +173,7 @@ def test_any_encoding_will_do(encoding):
     assert "η must be ≤ 1" in Path("j.xml").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_configured_hang_is_refuted_beside_the_rest(cli, jobs):
     configure('{learner = "mine.py:Hangs", claim = "hedge"}', FALSE, top="timeout = 0.3")
@@ -196,6 +197,7 @@ def test_an_import_that_does_not_return_is_an_error(cli, line, message):
     assert status == 2 and message in err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [

@@ -89,6 +89,7 @@ def marks():
     return {int(path.stem): path.read_text() for path in Path().glob("*.pid")}
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_the_workers():
     told = []
     here, spread = (
@@ -100,6 +101,7 @@ def test_results_do_not_depend_on_the_workers():
     assert told == sorted(told) and told[-1] == (26_400, 26_400)
 
 
+@pytest.mark.slow
 def test_every_built_in_learner_plays_the_same_once_it_is_sent():
     for request in catalogue_requests(budget=400):
         if request.claim == request.learner:
@@ -120,6 +122,7 @@ def test_users_code_goes_to_no_worker_unless_asked(monkeypatch):
     assert all(run_all([Request(learner="mine.py:Hedge", claim="hedge", budget=800)], jobs=None))
 
 
+@pytest.mark.slow
 def test_code_that_ends_its_process_is_refuted_on_workers_too(cli, cluster):
     for where in (("--jobs", 2), ("--scheduler", cluster.scheduler_address)):
         status, out, _ = cli("check", "mine.py:Dies", "hedge", "--budget", 800, *where)
@@ -150,6 +153,7 @@ def test_a_crash_on_a_worker_alone_is_no_refutation(cluster, monkeypatch):
         boundlab.check("mine.py:Homesick", "hedge", budget=100, scheduler=cluster.scheduler_address)
 
 
+@pytest.mark.slow
 def test_a_dask_worker_that_is_ended_loses_nothing(cluster):
     request = Request(learner="mine.py:Marks", claim="hedge", budget=4000)
     Path("hold").touch()
@@ -195,6 +199,7 @@ def test_a_scheduler_without_dask_names_the_extra(cli, monkeypatch):
     assert status == 2 and "boundlab[dask]" in err
 
 
+@pytest.mark.slow
 def test_kept_workers_serve_again_until_a_use_fails_and_end_with_the_block():
     def worker():
         with executors.processes(1) as workers:

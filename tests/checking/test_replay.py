@@ -88,6 +88,7 @@ def test_code_is_rerun_only_when_the_user_names_it(cli):
     assert cli("replay", path, "--learner", "mine.py:Tracker")[0] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [

@@ -22,6 +22,7 @@ def test_weighted_majority_is_bracketed_and_the_witness_replays(cli):
     assert cli("replay", found["check"]["saved"])[0] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("claim", "lower", "upper"),
     [("regret <= C*sqrt(T*ln(n))", 0.65, 0.70711), ("sqrt(K*T*ln(n)) >= regret", 0.42, 0.5)],
@@ -68,6 +69,7 @@ def test_code_that_crashes_has_no_constant():
     assert (found.verdict, found.check.witness.fault.kind) == ("refuted", "crash")
 
 
+@pytest.mark.slow
 def test_growth_is_noticed_unless_the_size_is_limited():
     claim = "regret <= C*log2(n)"
     found = boundlab.sharpen("weighted-majority", claim, params={"n": 2}, budget=8000)

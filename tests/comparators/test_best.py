@@ -137,6 +137,7 @@ def test_random_pools_of_four_from_thirty_are_proved_optimal(seed):
     assert best_partition(losses, shifts=12).loss < loose.loss <= exact.loss + 1e-12
 
 
+@pytest.mark.slow
 def test_the_slides_experiment_is_proved_optimal_in_little_memory():
     rng = np.random.default_rng(0)
     planted = np.arange(6000) // 200 % 10 * 1999

@@ -88,6 +88,7 @@ NEAR_MISSES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", NEAR_MISSES.values(), ids=NEAR_MISSES)
 def test_mixtures_refute_what_is_proved_of_paths(case, tmp_path):
     learner, claim, bound, given, (of_paths, against) = case

@@ -141,6 +141,7 @@ def value(tree):
     return Formula(tree).floats(POINTS) + 0 * POINTS["n"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STYLES)
 def test_a_claim_is_read_back_as_the_same_formula_or_refused(name):
     style, outcomes = STYLES[name], []

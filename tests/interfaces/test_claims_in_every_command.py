@@ -129,6 +129,7 @@ def test_replay_works_a_mixture_out_afresh(cli, checked):
     assert (game.lhs, game.rhs) == pytest.approx((0.5 - worse, divergence + 0.1))
 
 
+@pytest.mark.slow
 def test_sharpen_brackets_the_constant_before_a_sum():
     claim = "regret <= ln(n)/eta + C*eta*sum((max_i(l) - min_i(l))^2)"
     found = boundlab.sharpen("hedge", claim, budget=5000)

@@ -62,6 +62,7 @@ def test_correct_code_stands(correct, faulty, claim, options):
     assert boundlab.check(correct, claim, budget=5000, **options).verdict == "unrefuted"
 
 
+@pytest.mark.slow
 @each_pair
 def test_faulty_code_is_refuted_until_it_is_mended(correct, faulty, claim, options, tmp_path):
     result = boundlab.check(faulty, claim, budget=50_000, store=tmp_path, **options)
@@ -72,6 +73,7 @@ def test_faulty_code_is_refuted_until_it_is_mended(correct, faulty, claim, optio
     assert boundlab.replay(result.saved, learner=correct).verdict == "unrefuted"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "options", "handed"),
     [
@@ -136,6 +138,7 @@ def test_randomised_code_is_judged_by_its_mean_loss(correct, faulty, claim, opti
     assert broken.witness.evidence["runs"] > 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("shape", "question"),
     [

@@ -86,6 +86,7 @@ def another_thread():
         yield pool
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("act", [spin, sleep, swallow_everything, deadlock, hold_the_gil])
 def test_a_hang_is_a_shrunk_refutation(act):
     witness = check(doing(act)).witness
@@ -126,6 +127,7 @@ def test_the_witness_has_the_outcomes_that_were_chosen_live():
     assert witness.outcomes[:4] == [1, 0, 1, 0] and "predict()" in witness.fault.message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "culprit"),
     [
@@ -140,6 +142,7 @@ def test_a_hang_in_any_call_is_named(learner, culprit):
     assert fault.kind == "hang" and fault.message.startswith(culprit)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("act", "message"),
     [
@@ -209,6 +212,7 @@ def test_a_first_call_may_be_slow():
     assert check(compiles).verdict == "unrefuted"
 
 
+@pytest.mark.slow
 def test_a_call_that_is_slow_once_is_no_hang(tmp_path):
     def stall():
         if not (tmp_path / "stalled").exists():
@@ -243,6 +247,7 @@ def test_code_that_needs_a_thread_of_the_caller_is_not_accused():
         assert check(doing(lambda: pool.submit(int).result())).verdict == "unrefuted"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("act", [lambda: throw(RuntimeError("forked")), os.abort, hold_the_gil])
 def test_code_that_fails_only_in_a_fork_is_not_accused(act):
     def refuses_forks():

@@ -113,6 +113,7 @@ def test_a_seeded_sampler_that_peeks_loses_a_bet():
     assert hedge(peeks).check().witness.fault.kind == "look-ahead"
 
 
+@pytest.mark.slow
 def test_a_samplers_witness_is_short_and_shows_means():
     class Explores(valid.Sampler):
         def predict(self, advice):

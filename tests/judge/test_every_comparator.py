@@ -256,11 +256,13 @@ def replayed(learner, loss, params, advice, outcomes, *, counts=None, prior=None
     return member
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_a_true_claim_stands(case):
     assert boundlab.check(case.learner, case.claim(case.holds), budget=12_000, **case.options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_a_near_miss_is_refuted_and_the_literal_learner_agrees(case, tmp_path):
     result = boundlab.check(case.learner, case.claim(case.fails), store=tmp_path, **case.options)

@@ -213,6 +213,7 @@ def test_the_solver_knows_nothing_false_of_the_gradient(claim):
     assert boundlab.check("eg", f"loss + {claim} + loss").verdict == "refuted"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "bound", "verdict"),
     [
@@ -249,6 +250,7 @@ def code(*, corner=0.0, factor=1, dtype=np.float64, loss="square"):
     return Descent
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("made", "given"),
     [
@@ -301,6 +303,7 @@ def test_a_projection_matches_unless_it_only_clips_and_rescales(made, verdict):
     assert boundlab.check(projecting(tau=0.9, **made), match="ogd", **given).verdict == verdict
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("asked", [{"claim": "eg"}, {"match": "eg"}])
 def test_code_that_drops_the_factor_2_is_refuted(asked):
     assert boundlab.check(code(factor=0.5), **asked).verdict == "refuted"

@@ -38,6 +38,7 @@ def saved(made):
     return json.loads((made / "saved.json").read_bytes())
 
 
+@pytest.mark.slow
 def test_the_theorems_stand_and_the_errata_fall(made):
     assert [r["verdict"] for r in saved(made)["results"]] == ["proved"] * 9 + ["refuted"] * 3 + [
         "proved"
@@ -46,6 +47,7 @@ def test_the_theorems_stand_and_the_errata_fall(made):
     assert games and all(game["T"] >= 20 for game in games)
 
 
+@pytest.mark.slow
 def test_the_main_report_is_written_before_the_rest_is_checked(made, cli, tmp_path, monkeypatch):
     results, found = folder.read_saved(made / "saved.json")
     monkeypatch.setattr(study, "run_main", lambda *_, **__: (results, found))
@@ -67,6 +69,7 @@ def rebuilt(made, cli, tmp_path, change):
     return (tmp_path / "reports/report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_findings_follow_the_checks_and_the_measurements(made, cli, tmp_path):
     def change(document):
         document["results"][-2].update(verdict="unrefuted", witness=None)
@@ -82,23 +85,27 @@ def test_the_findings_follow_the_checks_and_the_measurements(made, cli, tmp_path
         assert words in after and words not in before
 
 
+@pytest.mark.slow
 def test_a_run_saved_by_an_earlier_release_still_makes_a_report(made, cli, tmp_path):
     page = rebuilt(made, cli, tmp_path, lambda document: document["study"].pop("growth"))
     assert "Static Expert does not recover" in page and "ordinary data" not in page
 
 
+@pytest.mark.slow
 def test_saved_json_rebuilds_every_byte(made, cli, tmp_path):
     code, out, _ = cli("report", "--from", made / "saved.json", "--out", "again", "--json")
     assert (code, json.loads(out)["study"]) == (0, saved(made)["study"])
     assert contents(tmp_path / "again") == contents(made / "reports")
 
 
+@pytest.mark.slow
 def test_no_file_names_this_machine_or_the_date(made):
     for content in contents(made / "reports").values():
         assert str(made.parent).encode() not in content
         assert b"CreationDate" not in content and b"dc:date" not in content
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["report", "catalogue"])
 def test_the_page_fits_a_phone_and_needs_no_network(made, tmp_path, name):
     seen = in_chromium(made / f"reports/{name}.html", tmp_path)
@@ -109,6 +116,7 @@ def test_the_page_fits_a_phone_and_needs_no_network(made, tmp_path, name):
     assert len(seen["plots"]) > 30 and min(seen["plots"]) > 140
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [360, 1280])
 def test_the_catalogue_keeps_its_menu_in_view_and_indexes_each_formula(made, tmp_path, width):
     seen = in_chromium(made / "reports/catalogue.html", tmp_path, width)
@@ -120,17 +128,20 @@ def test_the_catalogue_keeps_its_menu_in_view_and_indexes_each_formula(made, tmp
     assert "2.41" in formulas[0] and all("≤" in x or "=" in x for x in formulas)
 
 
+@pytest.mark.slow
 def test_the_catalogue_is_in_a_readers_words(made):
     page = html.unescape((made / "reports/catalogue.html").read_text(encoding="utf-8"))
     assert "square loss, Vovk's prediction" in page and "prediction vovk" not in page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["report", "catalogue"])
 def test_the_latex_compiles_within_its_margins(made, tmp_path, name):
     shutil.copytree(made / "reports", tmp_path / "reports")
     assert "Overfull" not in compiled(tmp_path / f"reports/{name}.tex")
 
 
+@pytest.mark.slow
 def test_the_first_page_has_the_four_bounds_and_there_are_at_most_14(made, tmp_path):
     shutil.copytree(made / "reports", tmp_path / "reports")
     compiled(tmp_path / "reports/report.tex")
@@ -141,6 +152,7 @@ def test_the_first_page_has_the_four_bounds_and_there_are_at_most_14(made, tmp_p
         assert len(others) < 14 and "Bagnell" in others[-1]
 
 
+@pytest.mark.slow
 def test_a_paper_elsewhere_can_input_the_parts(made, tmp_path):
     shutil.copytree(made / "reports/report-parts", tmp_path / "deep/parts")
     (tmp_path / "paper.tex").write_text(
@@ -153,6 +165,7 @@ def test_a_paper_elsewhere_can_input_the_parts(made, tmp_path):
     assert "Tightness" in text and "shifts, k" in text
 
 
+@pytest.mark.slow
 def test_each_replay_command_works(made, cli, monkeypatch):
     page = (made / "reports/catalogue.html").read_text(encoding="utf-8")
     commands = re.findall("<pre>boundlab (.*?)</pre>", page)
@@ -172,6 +185,7 @@ def test_a_saved_check_rebuilds_its_report_and_its_exit_code(cli, tmp_path):
     assert (tmp_path / "reports/report.html").read_bytes() == (tmp_path / "first.html").read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage",
     [
@@ -210,6 +224,7 @@ def test_bad_usage_is_refused_before_the_work(cli, tmp_path, arguments, message)
     assert code == 2 and message in err and "Traceback" not in err
 
 
+@pytest.mark.slow
 def test_the_worst_game_is_the_worst_of_both_searches(made):
     results, found = folder.read_saved(made / "saved.json")
     tracker = next(x for x in results if x.theorem == "fixed-share")

@@ -141,6 +141,7 @@ def test_a_request_that_makes_no_sense_is_refused(learner, claim, options, messa
     assert message in str(refusal.value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "claim", "params", "fix"),
     [

@@ -39,10 +39,12 @@ def kinds(proof):
     return {type(proof.step)}.union(*map(kinds, proof.parts))
 
 
+@pytest.mark.slow
 def test_a_certificate_uses_only_the_standard_axioms(project):
     assert axioms(project[1]) <= STANDARD_AXIOMS
 
 
+@pytest.mark.slow
 def test_coq_accepts_every_kind_of_step(project):
     proved = [attempt(*case) for case in (*STEPS, HOEFFDING[0])]
     proved += [attempt("ln(k - j) >= 0", "j < k", whole="jk"), attempt("x > 2", "1 < x < 0")]
@@ -54,6 +56,7 @@ def test_coq_accepts_every_kind_of_step(project):
     assert result.returncode == 0, result.stderr
 
 
+@pytest.mark.slow
 def test_coq_refuses_a_statement_that_was_changed(project):
     text = export(attempt("ln(x) <= x - 1", "x > 0"), "it")
     write_project(project[0], {"Changed": text.replace("ln x_ <= x_ - 1.", "ln x_ <= x_ - 2.")})

@@ -94,12 +94,14 @@ def test_nothing_is_admitted_or_assumed(name):
     assert not re.findall(rf"\b(?:{escapes})\b", (PROOFS / name).read_text())
 
 
+@pytest.mark.slow
 def test_every_statement_is_proved_from_the_standard_axioms(copy):
     result = coqc(copy, "Generated/Check.v")
     assert result.returncode == 0, result.stderr
     assert axioms(result.stdout) <= STANDARD_AXIOMS
 
 
+@pytest.mark.slow
 def test_changing_2_41_to_2_40_fails_the_build(copy, restate):
     statement = THEOREMS["weighted-majority.half"].statement
     restate("weighted-majority.half", statement=statement.replace("2.41", "2.40"))
@@ -107,11 +109,13 @@ def test_changing_2_41_to_2_40_fails_the_build(copy, restate):
     assert failing_proof(copy, result) == "weighted_majority_half_proof"
 
 
+@pytest.mark.slow
 def test_the_record_is_what_a_build_writes(copy):
     recheck(copy, copy / "checked.json")
     assert (copy / "checked.json").read_text() == RECORD.read_text()
 
 
+@pytest.mark.slow
 def test_a_statement_that_coq_refuses_is_not_recorded(copy, monkeypatch):
     theorem = THEOREMS["weighted-majority.half"]
     edited = replace(theorem, statement=theorem.statement.replace("2.41", "2.409"))
@@ -121,6 +125,7 @@ def test_a_statement_that_coq_refuses_is_not_recorded(copy, monkeypatch):
     assert not (copy / "checked.json").exists()
 
 
+@pytest.mark.slow
 def test_an_admitted_proof_is_not_recorded(copy):
     edit(copy / "Experts/Theorems.v", "Proof. start. now apply regret_by_gap. Qed.", "Admitted.")
     with pytest.raises(BoundlabError, match="adahedge_gap_proof"):
@@ -128,12 +133,14 @@ def test_an_admitted_proof_is_not_recorded(copy):
     assert not (copy / "checked.json").exists()
 
 
+@pytest.mark.slow
 def test_an_empty_domain_fails_the_build(copy, restate):
     restate("halving", assume=("n < 1",))
     result = coqc(copy, "Generated/ExpertStatements.v", "Witness.v", "Generated/Domains.v")
     assert failing_proof(copy, result) == "halving_domain"
 
 
+@pytest.mark.slow
 def test_a_model_that_charges_an_absent_expert_nothing_fails_the_build(copy):
     edit(copy / "Tracking/Model.v", "s i else own)", "s i else Finite 0)")
     models = ("Tracking/Model.v", "Experts/Model.v", "Gradients/Model.v", "Replay/Evaluation.v")
@@ -141,6 +148,7 @@ def test_a_model_that_charges_an_absent_expert_nothing_fails_the_build(copy):
     assert failing_proof(copy, result) == "static_expert_square_vovk_expert"
 
 
+@pytest.mark.slow
 def test_a_model_that_breaks_ties_the_other_way_fails_the_build(copy):
     says_0, says_1 = "(dot n w (fun i => 1 - x i))", "(dot n w x)"
     edit(copy / "Experts/Model.v", f"Rle_dec {says_0} {says_1}", f"Rlt_dec {says_0} {says_1}")
@@ -149,6 +157,7 @@ def test_a_model_that_breaks_ties_the_other_way_fails_the_build(copy):
     assert failing_proof(copy, result) == "majority_vote_zero_one_vote"
 
 
+@pytest.mark.slow
 def test_a_model_whose_exp3_ix_has_no_bias_fails_the_build(copy):
     edit(copy / "Bandits/Model.v", "(fun _ => eta) (eta / 2)", "(fun _ => eta) 0")
     result = coqc(copy, "Bandits/Model.v", "Generated/BanditExamples.v")

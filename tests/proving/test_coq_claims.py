@@ -64,6 +64,7 @@ def compile_(request, tmp_path_factory):
     return compiled
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "setting", "stated"),
     [
@@ -95,6 +96,7 @@ def test_coq_accepts_a_claim_that_follows(learner, setting, stated, compile_, tm
     assert result.returncode == 0, result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "text", "given"),
     [
@@ -125,6 +127,7 @@ def test_an_internal_error_is_not_taken_for_a_missing_model(monkeypatch, tmp_pat
         certify(tmp_path, "hedge", DRAW, THEOREMS["hedge"].claim(DRAW))
 
 
+@pytest.mark.slow
 def test_coq_accepts_what_check_writes_and_refuses_it_once_strengthened(compile_, tmp_path):
     text, params = "loss <= 3*(best + log2(n))", {"beta": "1/2"}
     boundlab.check(WM, text, params=params, budget=50, certificate=tmp_path)

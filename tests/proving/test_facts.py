@@ -104,6 +104,7 @@ def broken(facts, values):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", LEARNERS.values(), ids=LEARNERS)
 @settings(max_examples=60)
 @given(data=st.data())

@@ -119,6 +119,7 @@ def test_claims_that_follow(learner, setting, stated, theorem):
     assert proof.solver
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "setting", "stated"),
     [

@@ -36,6 +36,7 @@ def project(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COMPILED)
 def test_coq_accepts_the_claim_from_the_standard_axioms(name, project):
     write_certificate(attempt(TRUE[name]), project)
@@ -44,6 +45,7 @@ def test_coq_accepts_the_claim_from_the_standard_axioms(name, project):
     assert axioms(result.stdout) <= STANDARD_AXIOMS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", built_in_rules())
 def test_coq_accepts_the_claim_of_each_built_in_rule(name, project):
     assert boundlab.check(name, budget=100, certificate=project).verdict == "proved"
@@ -52,6 +54,7 @@ def test_coq_accepts_the_claim_of_each_built_in_rule(name, project):
     assert axioms(result.stdout) <= STANDARD_AXIOMS
 
 
+@pytest.mark.slow
 def test_coq_refuses_the_proof_for_another_update(project):
     write_certificate(attempt(EXPONENTIAL), project)
     text = (project / "Rule.v").read_text()

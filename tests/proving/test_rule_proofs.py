@@ -61,6 +61,7 @@ NOT_PROVED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TRUE)
 def test_a_true_claim_is_proved_in_sentences(name):
     proof = attempt(TRUE[name])

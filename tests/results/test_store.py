@@ -32,6 +32,7 @@ def test_a_saved_counterexample_is_tried_first(refute):
     assert second["saved"] == first["saved"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage",
     [
@@ -49,6 +50,7 @@ def test_a_damaged_file_is_noted_and_replaced(refute, damage):
     assert refute()["games"]["saved counterexample"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", [errno.ENOSPC, errno.EROFS])
 def test_a_full_or_read_only_disk_keeps_the_verdict_and_the_old_file(refute, monkeypatch, cause):
     path = Path(refute()["saved"])
@@ -83,6 +85,7 @@ def scaled(base, factor):
     return Learner
 
 
+@pytest.mark.slow
 def test_learners_of_one_name_keep_their_own_files(cli):
     write_learners()
     write_learners(name="theirs.py")

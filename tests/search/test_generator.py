@@ -96,6 +96,7 @@ def test_the_same_seed_gives_the_same_case(seed):
     assert np.array_equal(first.advice, second.advice)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12, 20))
 def test_a_generated_bandit_is_caught_and_a_correct_one_is_not(seed):
     assert by_boundlab(generated_bandit(seed).case.problem(matching=True), 20_000, 0)

@@ -20,6 +20,7 @@ TUNED = {"params": {"eta": "sqrt(8*ln(n)/T)"}, "assume": "n >= 2"}
 DRAWS = {"params": {"prediction": "draw"}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "claim", "options"),
     [
@@ -67,6 +68,7 @@ def test_for_a_users_code_it_is_only_a_note():
     assert result.verdict == "unrefuted" and "wrong order" in result.notes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "claim", "options"),
     [

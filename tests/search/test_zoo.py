@@ -12,16 +12,19 @@ from zoo.mutants import fate, mutants
 from zoo.searchers import by_boundlab, by_hypothesis
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", [*chain(*FAULTY.values())], ids=lambda case: case.name)
 def test_each_fault_is_caught_within_the_default_budget(case):
     assert by_boundlab(case.problem(), DEFAULT_BUDGET, 0)
 
 
+@pytest.mark.slow
 def test_most_generated_faults_are_caught_early():
     steps = [by_boundlab(generated(seed).case.problem(), 8000, seed) for seed in range(16)]
     assert sum(map(bool, steps)) >= 11
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", VALID, ids=lambda case: case.name)
 def test_no_valid_learner_is_refuted(case):
     budget = 20_000 if case in BANDITS else 600  # no short game can break a bandit's bound

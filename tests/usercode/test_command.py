@@ -61,6 +61,7 @@ def test_the_javascript_example_passes(cli):
     assert status == 0 and "2 unrefuted" in out
 
 
+@pytest.mark.slow
 def test_a_fault_in_it_is_refuted_and_replayed(cli):
     Path("wm.js").write_text(EXAMPLE.read_text().replace("? 0 : 1", "? 1 : 0"))
     command = "--command", f"{needs.program('node')} wm.js"
@@ -103,6 +104,7 @@ def test_a_program_may_show_weights(program):
     assert trace.losses.tolist() == [0.5, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "message"),
     [

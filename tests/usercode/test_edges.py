@@ -19,6 +19,7 @@ def following(advice):
     return {name: ast.literal_eval(value)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "options", "edge"),
     [
@@ -75,6 +76,7 @@ def test_correct_code_matches_at_the_edges(learner, name):
     assert boundlab.check(learner, name, match=name, loss="log", budget=BUDGET)
 
 
+@pytest.mark.slow
 def test_the_rounding_of_a_long_sum_is_no_fault():
     halves = (np.arange(24)[:, None] + np.arange(50_000)) % 2 == 0
     wrong = np.vstack([halves, np.ones((3, 1)) * np.arange(50_000) > 0])

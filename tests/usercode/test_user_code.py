@@ -15,6 +15,7 @@ from zoo import faulty, valid
 from zoo.cases import average, bayes, hedge, majority, others, share
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("case", "kind", "size"),
     [
@@ -29,6 +30,7 @@ def test_faults_are_named_and_shrunk(case, kind, size):
     assert (witness.fault.kind, witness.n, witness.T) == (kind, *size)
 
 
+@pytest.mark.slow
 def test_a_crash_shows_only_the_users_frames():
     traceback = others(faulty.SharesWithNobody).check().witness.fault.traceback
     assert "faulty.py" in traceback
@@ -103,6 +105,7 @@ def test_match_refuses_a_sampler():
         boundlab.check(valid.Sampler, match="randomized-weighted-majority")
 
 
+@pytest.mark.slow
 def test_river_has_a_first_round_fault_and_an_underflow():
     pytest.importorskip("river")
     example = importlib.import_module("examples.river_ewa")
@@ -129,6 +132,7 @@ def test_the_allowance_follows_float16_unless_it_is_set():
     assert case.check(sequences=games, budget=1).verdict != "refuted"
 
 
+@pytest.mark.slow
 def test_a_failure_that_may_be_rounding_names_the_allowance():
     class Printed(valid.Hedge):
         def weights(self):
@@ -144,6 +148,7 @@ def test_a_failure_that_may_be_rounding_names_the_allowance():
     assert "would pass" not in str(hedge(faulty.FlippedSign).check())
 
 
+@pytest.mark.slow
 def test_the_allowance_is_not_suggested_where_nothing_was_rounded():
     class Inflated(valid.Hedge):
         def weights(self):
