@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boundlab.formulas.symbols import symbol_named
+from boundlab.problem.problem import Problem
 from boundlab.problem.space import ParameterSpace
 
 STRIDE = 4
@@ -51,10 +52,21 @@ def moved(point: Mapping[str, Any], way: Direction, strides: Any) -> dict[str, A
         return {**point, **{x: move.of(x, float(point[x]), strides) for x, move in way.items()}}
 
 
+def wider_for(problem: Problem) -> dict[str, Move]:
+    return {"n": Move(1 if problem.allows_crowds else 1 / 2, of_log=True)}
+
+
+def plain_directions(space: ParameterSpace) -> Iterator[Direction]:
+    """Each parameter alone, and then n and T. A game of any shape is some mix of these."""
+    yield from ({name: move} for name in space.ladders for move in (_DOWN, _UP))
+    wider, longer = wider_for(space.problem), {"T": _UP}
+    yield from (wider | longer, wider, longer, {"T": _DOWN})
+
+
 def directions(space: ParameterSpace, *, leaps: bool) -> Iterator[Direction]:
     """Each size and each parameter, alone and with T. There are more for a learner that `leaps`."""
     problem, longer = space.problem, {"T": _UP}
-    wider = {"n": Move(1 if problem.allows_crowds else 1 / 2, of_log=True)}
+    wider = wider_for(problem)
     counts = {count.name: _UP for count in problem.comparator.counts}
     yield from (longer, wider, wider | longer)
     yield from ({name: _UP} | longer for name in [*counts][:1])

@@ -41,7 +41,7 @@ class Enlarger:
     steps: float
     spare: float
     tested: Tested | None = None
-    _by_target: dict[object, Measure | None] = field(default_factory=dict)
+    _by_target: dict[tuple[object, ...], Measure | None] = field(default_factory=dict)
     _by_game: dict[object, Measure | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -58,6 +58,12 @@ class Enlarger:
     @property
     def targets_played(self) -> int:
         return len(self._by_target)
+
+    def hardest(self, family: Propose, longest: int) -> Measure | None:
+        """Of the family's games so far that have at most so many trials."""
+        games = (x for key, x in self._by_target.items() if x and key[0] is family)
+        short = (game for game in games if game.point["T"] <= longest)
+        return max(short, key=lambda game: game.pressure, default=None)
 
     def play(
         self, family: Propose, target: Target, share: float = 0

@@ -19,6 +19,8 @@ from boundlab.problem.problem import Problem
 from boundlab.search.directions import ODDS, STRIDE, Direction, is_share, moved
 from boundlab.search.runner import Tested
 
+# A game presses harder than another if its pressure is higher by this factor.
+RISE = 1.001
 # The strides ahead at which a break is sought, in floats and in balls.
 LEAST_MOVE = 1 / 4
 _AHEAD, _FAR_AHEAD = np.arange(1, 640) * LEAST_MOVE, np.arange(1.0, 20, 2)
@@ -29,6 +31,8 @@ _LEAST_RISE, _SLOWING, _DOUBT = 0.05, 0.08, 0.04
 _FACTORS = np.geomspace(1.001, 1000, 2000)
 # An exponent that has changed may yet change this many times as much.
 _DRIFT = 3
+# A value keeps to no power law if its exponent grows by this factor in a stride.
+_QUICKENING = 1.1
 # Only a built-in learner's games are so long that a class can take more table entries than this.
 _MOST_WORK = 1e7
 
@@ -111,6 +115,14 @@ def _spaced(
             later = place
 
 
+def _worst_loss(problem: Problem) -> float:
+    """On one trial. A loss with no bound of its own may get one from the range of the advice."""
+    setting = problem.setting
+    if (most := setting.loss_ends[1]) < math.inf or not np.isfinite(setting.range).all():
+        return float(most)
+    return float(setting.function.of(np.c_[[*setting.hull]], np.array(setting.range)).max())
+
+
 @dataclass(frozen=True)
 class _PowerLaws:
     """Each value at the `last` game, and the factor by which a stride along `way` multiplies it.
@@ -149,7 +161,7 @@ class _PowerLaws:
         Under bounded losses, a regret that has grown faster than T cannot go on doing so.
         """
         regret, move = self.factors.get("loss", 1), self.way.get("T")
-        if move and not move.of_log and self.problem.setting.loss_ends[1] < math.inf:
+        if move and not move.of_log and _worst_loss(self.problem) < math.inf:
             regret = min(regret, STRIDE**move.pace)
         factors = {**self.factors, "loss": regret ** (1 - _DOUBT)}
         return replace(self, last={**self.last, "loss": self.last["loss"] / 2}, factors=factors)
@@ -158,6 +170,21 @@ class _PowerLaws:
         """The laws in the limit, if their exponents go on changing as they have, but ever less."""
         limits = {x: f * (f / earlier.factors.get(x, f)) ** _DRIFT for x, f in self.factors.items()}
         return replace(self, factors=limits)
+
+    def miss_a_value(self, earlier: "_PowerLaws") -> bool:
+        """Whether one moves ever faster, as a sum over the experts does while ln(n) multiplies.
+
+        The laws would then put its logarithm far too low.
+        """
+        rises = {x: abs(np.log(f)) for x, f in self.factors.items() if x not in self.way}
+        return self._is_steep and any(
+            rise > max(rises.get("loss", 0), _QUICKENING * abs(np.log(earlier.factors.get(x, 1))))
+            for x, rise in rises.items()
+        )
+
+    @property
+    def _is_steep(self) -> bool:
+        return any(move.of_log for move in self.way.values())
 
     def without_offset(self, three: Sequence[tuple[Measure, float]]) -> "_PowerLaws":
         """The regret's law from its differences, since x - 1 seems to grow faster than x."""
@@ -182,8 +209,7 @@ class _PowerLaws:
         breaks = np.broadcast_to(pressure(self.problem, self.at(_AHEAD)) > 1, _AHEAD.shape)
         if breaks.any():
             return float(_AHEAD[breaks.argmax()])
-        steep = any(move.of_log for move in self.way.values())
-        return self._beyond_floats() if steep and self.problem.learner.trusted else None
+        return self._beyond_floats() if self._is_steep and self.problem.learner.trusted else None
 
     def _beyond_floats(self) -> float | None:
         """A claim in sqrt(ln(n)) may break only past n = 1e308. Balls have no such limit."""
@@ -197,7 +223,7 @@ class _PowerLaws:
     def is_possible(self, strides: float) -> bool:
         """Whether the trials that far on would be enough for so much loss."""
         values = self.at(np.array(strides))
-        return not values["loss"] > values["T"] * float(self.problem.setting.loss_ends[1])
+        return not values["loss"] > values["T"] * _worst_loss(self.problem)
 
 
 @np.errstate(all="ignore")
@@ -239,6 +265,8 @@ def is_headed_to_break(problem: Problem, games: Sequence[Measure], way: Directio
     recent, last = [*islice(_spaced(games, way, LEAST_MOVE), 3)], games[-1].point
     pairs = three[:2], three[1:], recent[:2]
     now, before, latest = (_PowerLaws.through(problem, way, pair) for pair in pairs)
+    if now.miss_a_value(before):
+        return False
     fits = now, now.drifted(before), latest, now.without_offset(recent)
     for laws in map(_PowerLaws.doubted, fits):
         strides = laws.strides_to_break()

@@ -10,28 +10,41 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from boundlab.adversaries.classics import one_is_right
 from boundlab.adversaries.families import FAMILIES, LARGE_FAMILIES, NOISY, WIDENING, repetitions_of
 from boundlab.adversaries.spec import Propose
 from boundlab.problem.problem import Problem
 from boundlab.problem.space import Target
 from boundlab.search import growth
-from boundlab.search.directions import STRIDE, Direction, directions, is_endless, moved
+from boundlab.search.climbing import climb
+from boundlab.search.directions import (
+    STRIDE,
+    Direction,
+    directions,
+    is_endless,
+    moved,
+    plain_directions,
+    wider_for,
+)
 from boundlab.search.enlarging import Enlarger
-from boundlab.search.growth import LEAST_MOVE, Measure
+from boundlab.search.growth import LEAST_MOVE, RISE, Measure
 from boundlab.search.runner import Tested
 from boundlab.search.schedule import Batch, Schedule
 from boundlab.search.sizes import MAX_CROWD
 from boundlab.search.stats import Outlook
 
 _START, _LONGEST_JUMP = {"n": 2, "T": 32}, 2
-# A family presses harder if its pressure rises by this factor. Above the second figure it is
-# followed even if its break keeps moving away, since it may level off only just above 1.
-_RISE, _CLOSE = 1.001, 0.9
+# Above this pressure a family is followed even if its break keeps moving away, since it may level
+# off only just above 1.
+_CLOSE = 0.9
 _HARD_GAMES, _LONGEST_HARD_GAME = 2, 600
 # A game that is only on the way to a break may take this share of the spare advice that is left.
 _ON_THE_WAY = 1 / 5
 # A short cut aims this many strides past the break.
 _PAST_THE_BREAK = 1 / 2
+# Where the leads come to nothing, each last attempt has this share of the spare advice afresh.
+_LAST_ATTEMPT = 1 / 2
+_RETRIES, _CLIMBS = 3, 2
 
 
 class _Plan(NamedTuple):
@@ -81,6 +94,7 @@ class Trend:
     schedule: Schedule
     outlook: Outlook | None = None
     _leads: list[_Lead] = field(default_factory=list)
+    _put_off: list[_Lead] = field(default_factory=list)
     _followed: defaultdict[object, set[Propose]] = field(default_factory=lambda: defaultdict(set))
     _branched: Counter[Propose] = field(default_factory=Counter)
 
@@ -100,9 +114,17 @@ class Trend:
 
     def batches(self, steps: float, spare: float) -> Iterator[Batch]:
         """Play up to `steps`. With `spare` pieces of advice beyond those, the learner leaps."""
-        runner, self._games = self.schedule.runner, replace(self._games, steps=steps, spare=spare)
-        scouting = self._plan.scouting * steps
+        self._games = replace(self._games, steps=steps, spare=spare)
         yield from self._start()
+        yield from self._pursue(scouting=self._plan.scouting * steps)
+        for attempt in (self._widen_one_trial, self._retry, self._climb):
+            if spare and not self.outlook:
+                self._games = replace(self._games, steps=0, spare=spare * _LAST_ATTEMPT)
+                yield from attempt()
+
+    def _pursue(self, scouting: float) -> Iterator[Batch]:
+        """Follow the leads, and spend up to `scouting` steps on looking for more."""
+        runner = self.schedule.runner
         for _ in range(self._plan.most_leads):
             if not self._leads:
                 return
@@ -116,10 +138,14 @@ class Trend:
                 yield from self._branch(lead)
                 scouting -= runner.steps - before
 
+    @property
+    def _smallest(self) -> Target:
+        space = self.schedule.runner.space
+        return {**space.fastest, **space.plainest, **_START}
+
     def _start(self) -> Iterator[Batch]:
         """A small game of each family. The hardest games so far make families too."""
-        space, problem = self.schedule.runner.space, self._problem
-        start = {**space.fastest, **space.plainest, **_START}
+        start, problem = dict(self._smallest), self._problem
         if self._games.leaps:
             start |= {count.name: count.least + 1 for count in problem.comparator.counts}
         starts: list[tuple[Propose, Target]] = [(family, start) for family in self._plan.families]
@@ -128,6 +154,30 @@ class Trend:
         for family, target in starts:
             if game := (yield from self._games.play(family, target)):
                 self._leads.append(_Lead(family, (game,), turned=target is not start))
+
+    def _widen_one_trial(self) -> Iterator[Batch]:
+        """Without crowds, only the shortest games can be made wide enough to show a trend in n."""
+        if self._problem.allows_crowds:
+            return
+        if game := (yield from self._games.play(one_is_right, {**self._smallest, "T": 1}, 1)):
+            self._leads = []
+            yield from self._extend(_Lead(one_is_right, (game,), wider_for(self._problem)), 1, 1)
+            yield from self._pursue(scouting=0)
+
+    def _retry(self) -> Iterator[Batch]:
+        """Go straight to the breaks that were foretold, but were out of reach at the time."""
+        for lead in sorted(self._put_off, key=self._priority)[:_RETRIES]:
+            assert lead.ahead
+            yield from self._short_cut(lead, lead.ahead, share=1)
+
+    def _climb(self) -> Iterator[Batch]:
+        """Start from the hardest short games of a few families."""
+        ways = [*plain_directions(self.schedule.runner.space)]
+        families = (family for family in self._plan.families if family not in NOISY)
+        hardest = ((x, self._games.hardest(x, _LONGEST_HARD_GAME)) for x in families)
+        distinct = {game.pressure: (family, game) for family, game in hardest if game}
+        for pressure in sorted(distinct, reverse=True)[:_CLIMBS]:
+            yield from climb(self._games, *distinct[pressure], ways)
 
     def _priority(self, lead: _Lead) -> tuple[int, float]:
         """Every family is tried first, then the cheapest break, then the hardest game.
@@ -176,13 +226,15 @@ class Trend:
             self.outlook = Outlook((*way,), last, moved(last, way, ahead))
         self._leads.append(replace(lead, ahead=None))
 
-    def _short_cut(self, lead: _Lead, ahead: float) -> Iterator[Batch]:
+    def _short_cut(self, lead: _Lead, ahead: float, share: float = 1 / 2) -> Iterator[Batch]:
         """Move all but T to just past the break, and try ever longer games there."""
         target, hardest = moved(lead.last.point, lead.direction, ahead + _PAST_THE_BREAK), 0.0
         for strides in range(math.ceil(min(ahead, _LONGEST_JUMP + 1)) + 1):
             T = lead.last.point["T"] * STRIDE**strides
-            game = yield from self._games.play(lead.family, {**target, "T": T}, share=1 / 2)
-            if game is None or game.pressure <= hardest * _RISE:
+            game = yield from self._games.play(lead.family, {**target, "T": T}, share)
+            if game is None and not lead.misses:
+                self._put_off.append(lead)
+            if game is None or game.pressure <= hardest * RISE:
                 return
             hardest = game.pressure
 
@@ -203,7 +255,7 @@ class Trend:
     def _revised(self, lead: _Lead, games: tuple[Measure, ...], at_break: bool) -> _Lead | None:
         """The lead once it has one more game, if it is still worth following or branching from."""
         problem, way, pressure = self._problem, lead.direction, games[-1].pressure
-        rises = pressure > lead.last.pressure * _RISE
+        rises = pressure > lead.last.pressure * RISE
         ahead = growth.strides_to_break(problem, games, way) if rises else None
         if hopeful := not ahead and self._games.leaps and self._is_sound(lead):
             ahead = growth.strides_if_linear(problem, games, way)

@@ -150,6 +150,51 @@ def test_a_wrong_order_in_a_prior_a_count_or_a_parameter_has_a_witness_that_repl
     assert boundlab.replay(result.saved).verdict == "refuted"
 
 
+def _search(learner, claim, budget, **options):
+    problem = Request(learner=learner, claim=claim, **options).problems()[0]
+    return Search(problem, budget, [0], shrinks=False).run()
+
+
+def test_a_climb_finds_a_break_that_needs_a_crowd_and_two_small_rates():
+    """A lone right expert costs ln(n)/(2*eta), which shows once the terms in T are small."""
+    start = "10*(1 + drift)*(1 + ln(1 + ln(n)))"
+    claim = f"regret <= ({start} + drift*ln(1/alpha) + {STAYING})/eta + eta*T"
+    assert _search("fixed-share-eg", claim, 200_000, against="mixture-path").witness
+
+
+def test_a_break_is_played_though_tight_games_used_up_the_spare_advice():
+    """Experts who err in turn cost eta*T/8, so the claim is false only for eta < 1/320."""
+    found = _search("eg", "regret <= ln(n)/eta + 40*eta^2*T", 200_000, loss="absolute")
+    assert found.witness.point["eta"] < 1 / 320
+
+
+@pytest.mark.parametrize(
+    ("cost", "false"), [("10*(1 + ln(1 + ln(n)))", True), ("9 + ln(n)", False)]
+)
+def test_without_crowds_one_trial_shows_the_order_in_n(cost, false):
+    """It costs ln(n), which passes the first bound near n = 1e21."""
+    claim = f"regret <= (k + 1)*({cost}) + k*ln(1/alpha) + {STAYING}"
+    found = _search("fixed-share-others", claim, 20_000, **LOG)
+    assert not found.witness and bool(found.outlook) == false
+
+
+@pytest.mark.parametrize(
+    ("learner", "claim", "options"),
+    [
+        ("static-expert", "regret <= 25*T", {"range": (1e-9, 1 - 1e-9)}),
+        ("static-expert", "regret <= 5 + ln(1 + sum(sum_i(1)))", {}),
+        (
+            "fixed-share-others",
+            "regret <= 5 + ln(1 + sum(sum_i(1)))",
+            {"against": "expert", "params": {"alpha": 0}},
+        ),
+    ],
+)
+def test_growth_in_n_that_a_range_ends_or_a_sum_matches_is_no_trend(learner, claim, options):
+    found = _search(learner, claim, 10_000, **LOG, **options)
+    assert found.games["trend"] and not (found.witness or found.outlook)
+
+
 def test_a_break_beyond_the_floats_is_no_pass():
     """One trial costs ln(1/prior), which passes this bound only near prior = 1e-730."""
     claim = "regret <= 40*(1 + sqrt(ln(1/prior)))"
