@@ -155,6 +155,7 @@ def _search(learner, claim, budget, **options):
     return Search(problem, budget, [0], shrinks=False).run()
 
 
+@pytest.mark.slow
 def test_a_climb_finds_a_break_that_needs_a_crowd_and_two_small_rates():
     """A lone right expert costs ln(n)/(2*eta), which shows once the terms in T are small."""
     start = "10*(1 + drift)*(1 + ln(1 + ln(n)))"
@@ -162,6 +163,7 @@ def test_a_climb_finds_a_break_that_needs_a_crowd_and_two_small_rates():
     assert _search("fixed-share-eg", claim, 200_000, against="mixture-path").witness
 
 
+@pytest.mark.slow
 def test_a_break_is_played_though_tight_games_used_up_the_spare_advice():
     """Experts who err in turn cost eta*T/8, so the claim is false only for eta < 1/320."""
     found = _search("eg", "regret <= ln(n)/eta + 40*eta^2*T", 200_000, loss="absolute")
