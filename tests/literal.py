@@ -74,6 +74,8 @@ def replay(name, advice, outcomes, *, params=None, loss=None, counts=None, prior
         played.weights.append(dict(zip(present, _normalised([*map(number, v)]), strict=True)))
         played.expert_losses.append([charged.get(i, own) for i in range(len(row))])
         fed = played.expert_losses[-1]
+        if own == mp.inf and len(present) < len(row):
+            fed = [mp.mpf(0)] * len(row)
         if name in DESCENTS and rule != "draw":  # an absent expert advised the prediction
             advised, slope = dict(zip(present, x, strict=True)), _slope(loss, y, prediction)
             fed = [slope * advised.get(i, prediction) for i in range(len(row))]

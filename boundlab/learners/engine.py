@@ -11,7 +11,7 @@ from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.core.trace import Scripted, Trace, Trials
 from boundlab.learners.algorithm import Algorithm, State
-from boundlab.numerics.arrays import Array, for_speed, in_balls, missing
+from boundlab.numerics.arrays import Array, for_speed, in_balls, infinite, like, missing
 from boundlab.numerics.weights import Weights
 
 # Fewer fixed trials in a row than this are not worth a block of their own.
@@ -56,7 +56,6 @@ class AlgorithmPlayer:
         return prediction
 
     def update(self, advice: Array, outcome: Any) -> None:
-        """An absent expert is charged the learner's loss."""
         weights, advice, prediction, present = self._pending
         outcome = np.asarray(outcome)
         losses = self.setting.function.of_experts(outcome, advice)
@@ -64,7 +63,7 @@ class AlgorithmPlayer:
             own = score(
                 self.setting, weights, advice, outcome, prediction, losses, self.eta[self.t]
             )
-            losses = np.where(present, losses, own[..., None])
+            losses = self._charged(losses, present, own)
         self.state = self.algorithm.advance(self.state, losses, self.t)
         self.t += 1
 
@@ -94,7 +93,7 @@ class AlgorithmPlayer:
             if direct:
                 (states, after, guess), direct = direct, None
             else:
-                charged = np.where(absent, guess[..., None], losses)
+                charged = self._charged(losses, ~absent, guess)
                 states, after = self.algorithm.sweep(self.state, charged, self.t)
             weights = self.algorithm.weights(states, t, ~absent)
             predictions = self.algorithm.predict(self.setting, weights, advice, eta)
@@ -116,6 +115,17 @@ class AlgorithmPlayer:
         losses = self.setting.function.of_experts(outcomes, advice)
         own = score(self.setting, weights, advice, outcomes, predictions, losses, eta)
         return Played(outcomes, predictions, own, weights)
+
+    def _charged(self, losses: Array, present: Array, own: Array) -> Array:
+        """An absent expert is charged the learner's loss, and so keeps its share of the weight.
+
+        An infinite charge would take that share away, so from such a trial nothing is learnt.
+        """
+        charged = np.where(present, losses, own[..., None])
+        if self.setting.function.bounded:
+            return charged
+        ruined = infinite(own)[..., None] & ~present.all(axis=-1, keepdims=True)
+        return np.where(ruined, like(losses, 0), charged)
 
     def _trials(self, block: Sequence) -> Array:
         return np.arange(self.t, self.t + block.T).reshape(-1, *[1] * (block.outcomes.ndim - 1))

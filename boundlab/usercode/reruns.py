@@ -87,8 +87,8 @@ class Reruns(FreshRuns):
 
     def require_independent_runs(self) -> None:
         """Runs that share a seed are one run, and no bet on them is fair."""
-        self._forbid_constant_seeds()
         self._forbid_clock_seeds()
+        self._forbid_constant_seeds()
 
     def _forbid_constant_seeds(self) -> None:
         """A user who sets the seed has asked about that one run."""

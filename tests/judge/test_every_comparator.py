@@ -319,3 +319,10 @@ def test_the_judge_finds_the_first_failure_among_all_experts_and_intervals(name)
         failing = [(T, margin) for T, margin in sorted(margins.items()) if margin < -1e-9]
         first_found = sorted((cell.T, cell.margin) for cell in found)[:1]
         assert np.ravel(first_found) == pytest.approx(np.ravel(failing[:1]))
+
+
+@pytest.mark.parametrize("repeats", [1, 70], ids=["trial by trial", "in a block"])
+def test_an_infinite_loss_takes_no_weight_from_a_sleeping_expert(repeats):
+    advice = [[np.nan, 0, 1], [np.nan, 1, 0]] * repeats + [[0, 1, 1]]
+    trace = boundlab.run("static-expert", advice, [0] * len(advice), loss="log")
+    assert trace.losses[1] == np.inf and trace.losses[-1] == pytest.approx(np.log(3))

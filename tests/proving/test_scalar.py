@@ -139,6 +139,6 @@ def test_prove_turns_to_it(case):
     assert prove(case[0], assume=case[1:]).verdict == "proved"
 
 
-def test_prove_draws_nothing_from_an_assumption_with_infinite_sides():
+def test_prove_says_that_it_leaves_out_where_an_assumption_has_infinite_sides():
     assume = ["ln(x) + y <= ln(x)", "0 <= x <= 1"]  # at x = 0 it holds for every y
-    assert prove("y <= 0", assume=assume).verdict != "proved"
+    assert "where x > 0" in repr(prove("y <= 0", assume=assume)).splitlines()[1]

@@ -72,7 +72,9 @@ def test_the_budget_is_spent_exactly(budget):
 
 
 def test_wide_games_are_charged_for_their_width():
-    stats = search("fixed-share", "fixed-share", 2000, params={"n": 50_000, "alpha": 0.1})
+    stats = search(
+        "fixed-share-others", "fixed-share-others", 2000, params={"n": 50_000, "alpha": 0.1}
+    )
     assert stats.steps == 2000 and stats.games.total() <= 4
 
 
