@@ -116,7 +116,7 @@ def audit(
     """
     from boundlab.auditing.audit import audit as run
     from boundlab.auditing.record import summary_of
-    from boundlab.auditing.saving import save_predictions, separator_for
+    from boundlab.auditing.saving import require_own_table, save_predictions
     from boundlab.auditing.text import describe, junit_result
     from boundlab.cli.output import each_of, require_outputs
     from boundlab.files import require_apart, write_atomically
@@ -136,7 +136,7 @@ def audit(
     require_apart(written, [file, asked["outcomes"], *rules])
     require_outputs(report, junit_xml)
     if save:
-        separator_for(save)
+        require_own_table(save)
     found = run(file, claim=option if claim is None else claim, **asked)
     rest = summary_of(found)
     rows = map(summary_of, rest.pop("results"))

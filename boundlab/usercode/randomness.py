@@ -1,6 +1,5 @@
 """Watching one game, to see where a user's code may get randomness from."""
 
-import dis
 import inspect
 import pickle
 import random
@@ -8,9 +7,8 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
-from types import CodeType, FrameType
+from types import FrameType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -29,8 +27,6 @@ _CLOCKS = {"time", "time_ns", "datetime.now", "datetime.utcnow", "datetime.today
 _GENERATOR = re.compile("rand|rng|seed", re.IGNORECASE)
 _GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 _MAKERS = frozenset({"default_rng", "RandomState"})
-_DRAWS = frozenset(dir(np.random.Generator) + dir(np.random.RandomState))
-_OPERANDS = ("LOAD_", "STORE_")
 _GLOBAL = (random, np.random)  # each module stands for its own generator
 # The generators' states are noted after so many calls into the code, and at the end of the game.
 _LOOKS = 64
@@ -66,7 +62,7 @@ class Sources:
     entropy: bool = False
     clock: bool = False
     names_a_generator: bool = False
-    writes_out_a_seed: bool = False
+    makes_a_generator: bool = False
     # The states that each generator was seen in.
     states: dict[Any, set[_State]] = field(default_factory=lambda: {x: set() for x in _GLOBAL})
     _looks: int = 0
@@ -102,7 +98,7 @@ class Sources:
             return
         if event == "call":
             self.names_a_generator |= any(map(_GENERATOR.search, frame.f_code.co_names))
-            self.writes_out_a_seed |= _writes_out_a_seed(frame.f_code)
+            self.makes_a_generator |= not _MAKERS.isdisjoint(frame.f_code.co_names)
             self.draws |= any(isinstance(value, _GENERATORS) for value in _named_by(frame))
         elif event == "return" and self._looks < _LOOKS:
             for value in _named_by(frame):
@@ -114,19 +110,6 @@ class Sources:
             self.clock |= called.__qualname__ in _CLOCKS
             self.entropy |= called.__qualname__ == "urandom"
             self.draws |= self.entropy or isinstance(called.__self__, random.Random)
-
-
-@lru_cache(maxsize=1024)
-def _writes_out_a_seed(code: CodeType) -> bool:
-    """Whether it has the like of `default_rng(0).random()`, whose generator is never to be seen."""
-    if not _MAKERS.intersection(code.co_names):
-        return False
-    words = [x.argval for x in dis.get_instructions(code) if x.opname.startswith(_OPERANDS)]
-    words = [word for word in words if type(word) in (str, int)]
-    return any(
-        maker in _MAKERS and type(seed) is int and method in _DRAWS
-        for maker, seed, method in zip(words, words[1:], words[2:], strict=False)
-    )
 
 
 def _named_by(frame: FrameType) -> Iterator[Any]:

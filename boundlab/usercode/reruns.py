@@ -97,7 +97,11 @@ class Reruns(FreshRuns):
         if code.arguments(parameters).keys() & code.seeds:
             return
         again = partial(sources_of, code, self.problem.setting, parameters, self.finding.game, 1)
-        if first.writes_out_a_seed or (first.drew and again().repeats_draws_of(first)):
+        # A generator may never be seen. With no source for its seed, that seed is a constant.
+        unseeded = not (code.seed_names or first.entropy or first.drew)
+        if (first.makes_a_generator and unseeded) or (
+            first.drew and again().repeats_draws_of(first)
+        ):
             raise BoundlabError(
                 f"{code.name} draws the same random numbers in every game, so its runs are not "
                 "independent, and one that breaks the bound may be bad luck. If the claim is about "

@@ -32,6 +32,8 @@ _MEANINGS = {word: meaning for meaning, words in _WORDS.items() for word in word
 _FEEDBACK = ("losses", "gains", "relatives")
 _SIZE = re.compile(r"n|(n|num|number_of)_?(experts|arms|actions)")
 _RATE = re.compile(r"lr|eps|epsilon|temperature|step_?size|(\w+_)?rate")
+_COLLECTION = re.compile(r"\b(list|tuple|dict|Sequence|Iterable|Mapping|ndarray|NDArray)\b", re.I)
+_OLD_GENERATOR = re.compile(r"\b(RandomState|Random)\b")
 _GIVEN = {
     "T": "the number of trials",
     "k": "the comparator's number of shifts",
@@ -70,6 +72,13 @@ def require_size_first(name: str, parameters: list[Parameter], named: Collection
             f"its n. If {first.name} is that number, rename n: as T, if it is the number of "
             "trials. If n is, put it first."
         )
+    for each in rest:
+        kind = str(each.annotation)
+        if each.name == "rng" and _OLD_GENERATOR.search(kind) and "Generator" not in kind:
+            raise Misuse(
+                f"The argument rng of {name} gets a numpy.random.Generator, and `{each}` asks for "
+                "another kind. Take `seed` in its place, and make your generator from that."
+            )
     if _SIZE.fullmatch(first.name) or first.kind == first.VAR_POSITIONAL:
         return
     if (
@@ -77,6 +86,7 @@ def require_size_first(name: str, parameters: list[Parameter], named: Collection
         or _RATE.fullmatch(first.name)
         or is_real(first)
         or is_seed(first)
+        or _COLLECTION.search(str(first.annotation))
         or any(_SIZE.fullmatch(other.name) for other in rest)
     ):
         raise Misuse(
@@ -120,6 +130,7 @@ class Call(NamedTuple):
     def meaning(self, place: int) -> str | None:
         """What an argument holds, if its name says just one thing."""
         words = _words(self.names[place]) if place < len(self.names) else []
+        words = {"y true": ["outcome"], "y pred": ["advice"]}.get(" ".join(words), words)
         meanings = {_MEANINGS[word] for word in words if word in _MEANINGS}
         if len(words) > 1:  # arm_loss is a loss, and y_hat no outcome
             meanings &= {*_FEEDBACK, "returns"}

@@ -1,6 +1,7 @@
 import json
 import math
 import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -347,3 +348,11 @@ def test_a_verdict_does_not_rest_on_the_base_of_a_bare_log():
     assert found == ["refuted", "unrefuted", "unrefuted", "refuted"]
     with pytest.raises(boundlab.BoundlabError, match="A bare log has two readings"):
         verdict("log(n)")
+
+
+def test_saving_replaces_an_earlier_save_and_no_other_table(cli):
+    Path("t.csv").write_text(table := "y,a,b\n0.1,0.2,0.4\n0.7,0.5,0.9\n0.3,0.4,0.1\n")
+    Path("other.csv").write_text(table)
+    saving = "audit", "t.csv", "--outcome", "y", "--save"
+    assert [cli(*saving, name)[0] for name in ("new.csv", "new.csv", "other.csv")] == [0, 0, 2]
+    assert Path("other.csv").read_text() == table

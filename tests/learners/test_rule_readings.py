@@ -64,3 +64,12 @@ def test_an_update_that_reads_the_trial_has_the_old_states(seen):
         return boundlab.run(rule, LOSSES).losses.tolist()
 
     assert losses("L") == losses("prev(L)")
+
+
+def test_the_advice_on_the_prior_keeps_the_algorithm():
+    state = {"W": ["prior", "W*exp(-l)/2 + prior/2"]}
+    with pytest.raises(boundlab.BoundlabError, match=r'weight = "\(W\)/prior"'):
+        boundlab.Rule(state=state, weight="W")
+    trace = boundlab.run(boundlab.Rule(state=state, weight="(W)/prior"), [[0, 1]], prior=[1, 3])
+    masses = np.array([1, 3]) * (np.exp([0, -1]) + 1)
+    assert trace.final_weights == pytest.approx(masses / masses.sum())

@@ -308,3 +308,36 @@ def test_any_seed_is_fresh_unless_it_is_set():
 def test_only_what_was_asked_about_meets_an_expected_refutation(learner, asked, code):
     result = replace(check(learner, **asked), expect="refuted")
     assert (result.verdict, result.exit_code) == ("refuted", code)
+
+
+def test_a_constant_seed_is_refused_though_its_generator_is_never_seen():
+    class EachTrial(valid.Sampler):
+        def __init__(self, n, beta):
+            super().__init__(n, beta, None)
+            self.t = 0
+
+        def predict(self, advice):
+            self.t += 1
+            return advice[np.random.default_rng([42, self.t]).choice(len(advice))]
+
+    assert "same random numbers" in refusal(EachTrial, "randomized-weighted-majority")
+
+
+def test_annotations_and_scikit_learns_names_are_heeded():
+    def named(experts: list[str], eta):
+        return valid.Hedge(len(experts), eta)
+
+    def legacy(n, eta, rng: np.random.RandomState):
+        return valid.Hedge(n, eta + 0 * rng.rand())
+
+    class Swapped:
+        def __init__(self, n): ...
+
+        def predict(self, advice):
+            return advice.mean()
+
+        def update(self, y_true, y_pred): ...
+
+    assert "looks like something else" in refusal(named, "hedge")
+    assert "Take `seed` in its place" in refusal(legacy, "hedge")
+    assert "update(y_true, y_pred)" in refusal(Swapped, "regret <= T", loss="square")

@@ -239,8 +239,8 @@ def define(table: Mapping[str, Any]) -> Definition:
     if "prior" in rule.mentioned and not rule.uniform and _counts_prior_twice(rule):
         raise BoundlabError(
             "The weight is in proportion to prior, and the learner plays prior*weight, so this has "
-            "two readings. To start from the prior, write 1 in its place, in the weight and the "
-            "states. To count it twice, write prior^1."
+            "two readings. To play your weight as it stands, divide it by prior: "
+            f'weight = "({rule.weight})/prior". To count the prior twice, write prior^1.'
         )
     return replace(rule, claim=_claim(rule, keys["claim"])) if "claim" in keys else rule
 
