@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -36,10 +37,11 @@ def with_extras(
 
 
 def repeating(point: Mapping[str, float | Fraction], T: int, placement: Placement) -> Sequence:
-    """A batch of one game for two experts, in which every trial is like this point of a proof.
+    """A batch of games for two experts, in which every trial is like this point of a proof.
 
     The first expert has the point's values. The second has their averages, which the learner then
-    nearly has too if the second has most of the weight.
+    nearly has too if the second has most of the weight. A step may fail at a point that no game
+    has, so the other games put the two losses at 0 and at the ends of their range.
     """
     known = {name: float(value) for name, value in point.items()}
     if "r" in known and "l" not in known:
@@ -47,14 +49,17 @@ def repeating(point: Mapping[str, float | Fraction], T: int, placement: Placemen
         known["l"] = low if known["r"] > 0 else high
         known["h"] = known["l"] + known["r"]
     known["avg(l)"] = known.get("h", known.get("l", 0))
-    tables = {}
+    pairs = {}
     for variable in placement.setting.variables:
         own = known.get(variable.name, 0)
         pair = np.clip([own, known.get(f"avg({variable.name})", own)], *variable.inner)
-        tables[variable.name] = np.broadcast_to(pair, (T, 2))
-    advice = tables.pop(placement.setting.variables[0].name)
-    game = Sequence(placement.legal(advice), np.zeros(T), loss=placement.setting.function)
-    return replace(game, extras=tables).as_batch()
+        pairs[variable.name] = pair
+    first = placement.setting.variables[0]
+    plain = sorted({*np.clip([*placement.window(), 0], *first.inner)})
+    losses = np.array([pairs.pop(first.name), *permutations(plain, 2)])
+    advice = placement.legal(np.broadcast_to(losses, shape := (T, *losses.shape)))
+    extras = {name: np.broadcast_to(pair, shape) for name, pair in pairs.items()}
+    return Sequence(advice, np.zeros(shape[:2]), loss=placement.setting.function, extras=extras)
 
 
 def _inherited(old: Array, game: Sequence, rng: np.random.Generator) -> Array:

@@ -190,7 +190,7 @@ def test_a_proof_is_shown_in_the_terminal_and_in_latex(cli):
 def test_a_failed_step_is_shown_and_played_but_refutes_nothing_by_itself():
     claim = "regret <= ln(1/prior)/eta + 0.7*eta*sum(l^2)"
     result = boundlab.check(Rule(**PROD), claim, budget=2000)
-    assert result.verdict == "unrefuted" and result.games["failed step"] == 4
+    assert result.verdict == "unrefuted" and result.games["failed step"] == 12
     assert "It fails at eta = 0.5" in result.notes[0]
 
 
@@ -257,3 +257,10 @@ def test_a_file_is_parsed_once_and_again_when_it_changes(monkeypatch, tmp_path):
         rules = [read_rule(source, tmp_path) for source in rules_in("two.toml", tmp_path)]
         assert [rule.table["weight"] for rule in rules] == [weight] * 2
     assert parse.call_count == 2
+
+
+def test_a_failed_step_is_also_played_at_the_ends_of_the_range():
+    table = {"params": {"eta": "(0, inf)"}, "inputs": {"l": "[-1, 1]"}, "weight": "exp(-eta*L)"}
+    rule = boundlab.Rule(**table, state={"L": ["0", "L + l"]})
+    result = boundlab.check(rule, "regret <= ln(1/prior)/eta + eta/2*sum(avg(l^2))", budget=100)
+    assert result.verdict == "refuted" and [*result.games] == ["failed step"]
