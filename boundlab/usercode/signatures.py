@@ -195,8 +195,8 @@ def require_feedback(name: str, update: Call, place: int, setting: Setting) -> N
     if expected == "losses" != handed:
         other = option("gains", True) if handed == "gains" else option("loss", "portfolio")
         fix = f"leave out {other}"
-    elif expected == "gains" and handed == "losses":
-        fix = f"add {option('gains', True)}"
+    elif expected in ("gains", "returns") and handed == "losses":
+        expected, fix = "gains", f"add {option('gains', True)}"
     elif expected == "relatives" != handed and not setting.bandit:
         fix = f"use {option('loss', 'portfolio')}"
     elif expected == "returns" and handed == "relatives":

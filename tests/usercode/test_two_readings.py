@@ -341,3 +341,12 @@ def test_annotations_and_scikit_learns_names_are_heeded():
     assert "looks like something else" in refusal(named, "hedge")
     assert "Take `seed` in its place" in refusal(legacy, "hedge")
     assert "update(y_true, y_pred)" in refusal(Swapped, "regret <= T", loss="square")
+
+
+def test_code_that_takes_returns_is_not_handed_losses():
+    class Investor(valid.Hedge):
+        def update(self, returns):
+            super().update(1 - returns)
+
+    assert "If it takes gains" in refusal(Investor, "hedge")
+    assert boundlab.check(Investor, "hedge", gains=True, budget=300)
