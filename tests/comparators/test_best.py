@@ -114,7 +114,7 @@ def test_halving_and_shortlists_find_the_optimum(seed, monkeypatch):
 def test_following_the_leaders_finds_the_optimum(seed, monkeypatch):
     monkeypatch.setattr(paths, "_WIDE_TRIAL", 0)
     monkeypatch.setattr(paths, "_LARGE_TABLE", 0)
-    monkeypatch.setattr(paths, "_CACHED", 100)
+    monkeypatch.setattr(paths, "CACHED_CELLS", 100)
     losses = rough_game(np.random.default_rng(seed), 25, 2 + seed % 5) - seed % 2
     table = plain_table(losses, 24)[-1]
     for k in (1, 2, 4, 11, 24):

@@ -12,14 +12,18 @@ from itertools import chain, combinations
 
 import numpy as np
 
-from boundlab.comparators.partitions.tables import by_shift, final_table, least_of_others
+from boundlab.comparators.partitions.tables import (
+    CACHED_CELLS,
+    by_shift,
+    final_table,
+    least_of_others,
+)
 from boundlab.numerics.arrays import Floats, Indices
 
 # The most table entries that are kept, unless the losses have more. A larger game is cut in two.
 STORED_CELLS = 2**23
 # With this many entries on a trial, and in all, it is quicker to fill a table a trial at a time.
 _WIDE_TRIAL, _LARGE_TABLE = 400, 2**18
-_CACHED = 2**15  # numbers that fit in the processor's cache
 
 
 def best_path(losses: Floats, shifts: int, *, exactly: bool) -> Indices:
@@ -69,7 +73,7 @@ def _leaders(losses: Floats, shifts: int, *, exactly: bool) -> tuple[Indices, Fl
     (trials, n), rows = losses.shape, shifts + 1
     totals, least = np.zeros((rows, n)), np.empty((1 + exactly, trials, rows))
     leaders = np.empty(least.shape, np.intp)
-    flat, offsets, step = totals.ravel(), np.arange(rows) * n, 1 + _CACHED // totals.size
+    flat, offsets, step = totals.ravel(), np.arange(rows) * n, 1 + CACHED_CELLS // totals.size
     later = flat[n:]
     later[:] = np.inf if exactly else 0
     # NumPy adds two flat arrays several times faster than it broadcasts one over the other.

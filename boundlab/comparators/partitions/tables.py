@@ -20,7 +20,7 @@ from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Floats
 
 MOST_CELLS = 10**11  # some minutes of work
-_CACHED_CELLS = 2**15
+CACHED_CELLS = 2**15  # numbers that fit in the processor's cache
 _LEAST_LOSS = -1e290  # so that no sum overflows to -inf, and then meets +inf
 
 # Maps the least loss of a path that ends on each expert to the least loss with which a path can
@@ -159,7 +159,7 @@ def _quicker_by_shift(losses: Floats, shifts: int) -> bool:
 def _groups(losses: Floats, shifts: int) -> Iterator[slice]:
     """The games, in groups whose state fits in the processor's cache."""
     _, n, games = losses.shape
-    size = max(16, _CACHED_CELLS // (n * (shifts + 1)))
+    size = max(16, CACHED_CELLS // (n * (shifts + 1)))
     return (slice(first, first + size) for first in range(0, games, size))
 
 
