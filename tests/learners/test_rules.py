@@ -264,3 +264,8 @@ def test_the_unchecked_loop_reads_means_cases_and_other_variables(update, monkey
         quick = boundlab.run(rule, losses, values=values)
     monkeypatch.setattr("boundlab.learners.rules.unchecked.can_play", lambda rule: False)
     assert quick.losses == pytest.approx(boundlab.run(rule, losses, values=values).losses)
+
+
+def test_a_mean_may_be_of_a_constant():
+    rule = boundlab.Rule(state={"L": ["0", "L + l*(avg(1) + 1)"]}, weight="2^(-L)")
+    assert boundlab.run(rule, [[0, 1], [0, 1]]).losses == pytest.approx([0.5, 0.2])

@@ -148,7 +148,8 @@ def _normalised(masses: Array, prior: Array) -> Array:
 
 
 def _compiled(node: Node) -> Compiled:
-    if not (isinstance(node, Call) and any(isinstance(part, Name) for part in walk(node))):
+    reads = (isinstance(x, Name) or (isinstance(x, Call) and x.head == "avg") for x in walk(node))
+    if not (isinstance(node, Call) and any(reads)):
         return compile_floats(node)
     first, *others = map(_compiled, node.args)
     if node.head == "avg":
