@@ -162,10 +162,11 @@ class Check:
     def _run(self, search: Search, progress: Progress | None = None) -> SearchStats:
         if not self.request.runs_users_code:
             return search.run(progress)
-        from boundlab.usercode.guard import guarded
+        from boundlab.usercode.guard import guarded, past_a_stall
 
-        return guarded(
-            partial(_with_scheme_tested, search), self.problem, self.request.seed, progress=progress
+        work = partial(_with_scheme_tested, search)
+        return past_a_stall(
+            search, guarded(work, self.problem, self.request.seed, progress=progress)
         )
 
     def conclude(self, stats: SearchStats, tried: Attempt) -> Result:

@@ -38,7 +38,7 @@ _LARGE_GAME, _PLAIN_MARGIN = 2_000, -1e-6
 # long games may also take this many pieces of advice for each step of it.
 _BEFORE_THE_TREND, _TREND_SHARE, _LEAPS = 0.15, 0.3, 60
 # The search ends with this many faults, or once known ones have ended this many batches in a row.
-_MOST_FAULTS, _MOST_MASKED = 5, 100
+MOST_FAULTS, _MOST_MASKED = 5, 100
 
 
 @dataclass
@@ -125,7 +125,7 @@ class Search:
     def _seeks_more(self) -> bool:
         """A trusted learner can only break the claim, and code that hangs is too slow to go on."""
         hung = any(kind == "hang" for kind, _ in self._runner.reported)
-        few = len(self._stats.witnesses) < _MOST_FAULTS and self._masked < _MOST_MASKED
+        few = len(self._stats.witnesses) < MOST_FAULTS and self._masked < _MOST_MASKED
         return self.every_fault and few and not (hung or self.problem.learner.trusted)
 
     def _perfect_game(self) -> list[Batch]:

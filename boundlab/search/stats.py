@@ -47,6 +47,7 @@ class SearchStats:
     tie: Finding | None = None
     randomised: bool = False
     interrupted: bool = False
+    stalled: bool = False  # the last witness is a hang or an exit, which ended the search
 
     @property
     def witness(self) -> Finding | None:

@@ -12,6 +12,7 @@ from boundlab.advice import ON_COMMAND_LINE, with_spelling
 from boundlab.core.learner import Fault, Point
 from boundlab.core.sequence import Sequence
 from boundlab.errors import BoundlabError
+from boundlab.formulas import Formula
 from boundlab.isolation import shipping
 from boundlab.isolation import watcher as isolation
 from boundlab.isolation.heartbeat import Stall
@@ -21,6 +22,7 @@ from boundlab.judge.finding import Finding
 from boundlab.problem.problem import Problem
 from boundlab.problem.space import ParameterSpace
 from boundlab.search.runner import Runner, Tested
+from boundlab.search.search import MOST_FAULTS, Search
 from boundlab.search.shrink import MOST_STEPS, shrink
 from boundlab.search.stats import SearchStats
 from boundlab.usercode.command import closing_programs
@@ -29,7 +31,7 @@ from boundlab.usercode.harness import sandboxed
 T = TypeVar("T")
 Work = Callable[[], Any]
 
-# While a hang is shrunk, the time-out is at most this many seconds, and is waited out so often.
+# After a stall, the time-out is at most this many seconds. Shrinking waits it out so often.
 _HURRIED, _MOST_WAITS = 0.25, 20
 
 
@@ -45,7 +47,7 @@ def guarded(
 
     The work plays `problem`. It may be run more than once, and its side effects may be lost.
     """
-    work = partial(with_spelling, ON_COMMAND_LINE.get(), partial(closing_programs, work))
+    work = _self_contained(work)
     if not is_watched():
         return work()
     import_module("boundlab.strategies")  # once here, and not in every child
@@ -54,6 +56,48 @@ def guarded(
     except KeyboardInterrupt:
         return SearchStats(interrupted=True)
     return result
+
+
+def past_a_stall(search: Search, stats: SearchStats) -> SearchStats:
+    """`stats`, with the other faults that show in games unlike the one that stalled the search.
+
+    These searches are hurried, and a stall only ends one of them.
+    """
+    if not (stats.stalled and search.every_fault and isolation.can_fork()):
+        return stats
+    stalled, hurried = stats.witnesses[-1].game, _hurried()
+    conditions = f"n > {stalled.n}", f"n < {stalled.n}", f"T < {stalled.T}"
+    parts = [*filter(None, (_confined(search.problem, each) for each in conditions))]
+    found = {witness.symptom: witness for witness in stats.witnesses}
+    for part in parts:
+        budget = max(0, search.budget - stats.steps) // len(parts)
+        further = replace(search, problem=part, budget=budget, given=())
+        ending = hurried.in_fork(_self_contained(further.run))
+        so_far = (ending.stall.progress if ending.stall else ending.value) or SearchStats()
+        for witness in so_far.witnesses:
+            if not (ending.doubtful and witness.symptom[0] == "crash"):  # the fork may cause that
+                found.setdefault(witness.symptom, witness)
+        if ending.interrupted:
+            stats = replace(stats, interrupted=True)
+            break
+    return replace(stats, witnesses=(*found.values(),)[:MOST_FAULTS])
+
+
+def _confined(problem: Problem, condition: str) -> Problem | None:
+    """The problem with one more assumption, unless no game then meets them all."""
+    assumptions = (*problem.claim.assumptions, Formula.of(condition))
+    confined = replace(problem, claim=replace(problem.claim, assumptions=assumptions))
+    point = ParameterSpace(confined).draw(np.random.default_rng(0), {"n": 2, "T": 2})
+    return confined if point else None
+
+
+def _self_contained(work: Callable[[], T]) -> Callable[[], T]:
+    """The work closes the programs that it starts, and spells its advice as this process does."""
+    return partial(with_spelling, ON_COMMAND_LINE.get(), partial(closing_programs, work))
+
+
+def _hurried() -> Watcher:
+    return Watcher(min(TIMEOUT.get(), _HURRIED), quiet=True)
 
 
 @dataclass
@@ -107,9 +151,8 @@ class _Guard:
         found = smaller = _finding(self.problem, stall)
         timeout = TIMEOUT.get()
         if self.shrinks and isolation.can_fork():
-            hurried = Watcher(min(timeout, _HURRIED), quiet=True)
             space, rng = ParameterSpace(self.problem), np.random.default_rng([self.seed])
-            smaller = shrink(_Forking(space, rng, watcher=hurried), found)
+            smaller = shrink(_Forking(space, rng, watcher=_hurried()), found)
         for finding in [found] if smaller is found else [smaller, found]:
             if finding is found and stall.first and (stall.trial or 1) == 1 and not doubtful:
                 return found  # it was alone, and had all the time that a first call gets
@@ -161,7 +204,7 @@ def _finding(problem: Problem, stall: Stall) -> Finding:
 
 def _stats(stall: Stall, witness: Finding) -> SearchStats:
     stats = stall.progress or SearchStats()
-    return replace(stats, witnesses=(*stats.witnesses, witness))
+    return replace(stats, witnesses=(*stats.witnesses, witness), stalled=True)
 
 
 def _anywhere(watcher: Watcher, work: Work) -> Ending:

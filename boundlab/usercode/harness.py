@@ -25,6 +25,7 @@ from boundlab.isolation.heartbeat import HEARTBEAT
 from boundlab.numerics.arrays import Array
 from boundlab.usercode.bandits.pulling import METHODS, NoSuchArm, Pulls, is_bandit, scored_pulls
 from boundlab.usercode.process import CommandTimeout
+from boundlab.usercode.returns import Unreadable, number, numbers
 from boundlab.usercode.scoring import handed, scored, scored_weights, what_is_handed
 from boundlab.usercode.signatures import Call, Misuse, require_call, require_feedback
 from boundlab.usercode.tolerance import FLOAT64_ROUNDING, rounding_in
@@ -39,6 +40,7 @@ _ENVIRONMENT = (ImportError, OSError, MemoryError)
 # Code that returns no more values than these, such as 0, 1/2 and 1, has chosen them.
 _FEW_VALUES = 5
 _SCALARS = (float, int, np.floating, np.integer, np.bool_)
+_FLOAT = np.dtype(float)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,7 +67,7 @@ class _Predicts:
     def predict(self, advice: Array) -> float:
         self._pulse.calls += 1
         self.returned = made = self._predict(advice.copy())
-        return float(made) if isinstance(made, _SCALARS) else np.asarray(made, dtype=float).item()
+        return float(made) if isinstance(made, _SCALARS) else number(made, "predict()")
 
     def update(self, advice: Array, outcome: float) -> None:
         self._pulse.calls += 1
@@ -106,9 +108,9 @@ class _Weighs:
         self.returned = returned = (
             self._weights(~np.isnan(advice)) if self._is_told else self._weights()
         )
-        weights = np.asarray(returned, float)
-        if weights.shape != self._shape:
-            raise ValueError(f"weights() has shape {weights.shape}, for {len(advice)} experts")
+        is_plain = type(returned) is np.ndarray and returned.dtype is _FLOAT
+        if not (is_plain and (weights := returned).shape == self._shape):
+            weights = numbers(returned, len(advice), "weights()", "expert")
         self._rows.append(weights.tobytes())
         if not self._watched:
             return 0.0
@@ -136,7 +138,7 @@ class AskedAgain:
         HEARTBEAT.get().pulse.calls += 2
         seen = self.game.trials(slice(None if "T" in self.code.parameters else self.t + 1))
         made = self.code.function(seen.advice.copy(), seen.outcomes.copy(), **self.arguments)
-        return np.asarray(made, dtype=float)[self.t]
+        return numbers(made, seen.T, "It", "trial")[self.t]
 
     def update(self, advice: Array, outcome: Any) -> None:
         self.t += 1
@@ -359,9 +361,7 @@ def _trial_by_trial(
 def _call(code: "UserCode", game: Sequence, arguments: dict[str, Any]) -> _Played:
     try:
         made = code.function(game.advice.copy(), game.outcomes.copy(), **arguments)
-        predictions = np.array(made, dtype=float)
-        if predictions.shape != game.outcomes.shape:
-            raise ValueError(f"predictions have shape {predictions.shape}, for {game.T} trials")
+        predictions = numbers(made, game.T, "It", "trial")
     except BaseException as error:
         raise blame(error, code.name, game.realised(game.outcomes), None) from error
     return _Played(predictions, game.outcomes, code.tolerance_for(made))
@@ -383,6 +383,8 @@ def blame(error: BaseException, name: str, game: Sequence, trial: int | None) ->
     """What to raise for an error in the code `name`, with the part of the traceback that is its."""
     heartbeat = HEARTBEAT.get()
     heartbeat.pass_on_ctrl_c(error)
+    if isinstance(error, Unreadable) and trial in (1, None):  # later on, it has changed its form
+        return Misuse(f"{name} cannot be checked. {error}. Change that, or wrap it.")
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [f for f in report.stack if _PACKAGE not in Path(f.filename).parents]
     said, details = f"{type(error).__name__}: {report}", "".join(report.format())

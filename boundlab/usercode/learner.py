@@ -6,7 +6,7 @@ from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, Literal, Self, cast
 
 import numpy as np
@@ -190,7 +190,8 @@ class UserCode(Observed):
 
     def tolerance_for(self, returned: Any) -> float:
         """The allowance, now that the code has returned this."""
-        coarse = self.tolerance == DEFAULT_TOLERANCE and np.asarray(returned).dtype == np.float16
+        one = returned[0] if isinstance(returned, list | tuple) else returned
+        coarse = self.tolerance == DEFAULT_TOLERANCE and _is_float16(getattr(one, "dtype", None))
         return FLOAT16_TOLERANCE if coarse else self.tolerance
 
     @cached_property
@@ -255,6 +256,12 @@ class OwnReference(UserCode):
 
 def _takes_a_sequence(parameters: list[inspect.Parameter]) -> bool:
     return [parameter.name for parameter in parameters[:2]] == ["advice", "outcomes"]
+
+
+@lru_cache
+def _is_float16(dtype: object) -> bool:
+    """It may be NumPy's, or that of another library, such as torch.float16."""
+    return str(dtype).rpartition(".")[2] == "float16"
 
 
 def _plain(name: str, value: Any) -> int | float:

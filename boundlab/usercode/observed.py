@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -23,9 +23,6 @@ from boundlab.usercode.tolerance import (
     allowances,
     forgiven_losses,
 )
-
-if TYPE_CHECKING:
-    from boundlab.problem.problem import Problem
 
 # The usual names under which code asks for randomness.
 SEEDS = ("rng", "seed", "random_state")
@@ -48,12 +45,12 @@ class Observed(Learner):
         for name in sorted((needed & SYMBOLS.keys()) - {"B"}):
             if not self.takes(name) and name not in use.passed_on:
                 eta = use.model.default_of(name, setting) if use.model and name == "eta" else None
-                # See `require_known_rate` for what becomes of a refutation at this default.
+                # See `rates.py` for what becomes of a refutation at this default.
                 unset = sorted(self.own_names - use.mentioned)
                 if not eta or (unset and setting.function.bounded):
                     raise BoundlabError(
                         f"The claim depends on {name}, which {self.name} does not take. "
-                        + _how_to_give(name, unset)
+                        + how_to_give(name, unset)
                     )
                 defaults[name] = eta
         for name in self.required:
@@ -71,29 +68,6 @@ class Observed(Learner):
         if setting.bandit and "gamma" in needed | (use.fixed if use.model else frozenset()):
             limits += EXPLORATION_LIMITS
         return ParameterPlan(frozenset(needed - defaults.keys()), defaults, own, limits)
-
-    def require_known_rate(self, problem: "Problem") -> None:
-        """A failure at the default eta is no verdict on code that may have another rate.
-
-        Under log loss, code with nothing that could be a rate is taken to follow Bayes' rule. A
-        whole number could not be one, as no rate above 1 has a bound, nor could a parameter that
-        is tied to another of the claim's.
-        """
-        if "eta" not in problem.defaults or self.takes("eta"):
-            return
-        claim = problem.claim
-        tied = {name for name, value in claim.params.items() if value.symbols}
-        whole = {name for name, value in self.parameters.items() if type(value) is int}
-        numeric = self.own_names | of_kind("parameter") & self.parameters.keys()
-        known = claim.symbols.union(problem.model.parameters if problem.model else (), tied)
-        rates = numeric - known - self.whole_names - (whole - claim.params.keys())
-        if rates or problem.setting.function.bounded:
-            eta = problem.defaults["eta"]
-            raise BoundlabError(
-                f"{self.name} fails at the default eta = {eta}, but it takes no eta, and may have "
-                f"another rate. If its rate is {eta}, add {assign('eta', eta)}. "
-                + _how_to_give("eta", sorted(rates))
-            )
 
     def run(
         self,
@@ -144,7 +118,8 @@ class Observed(Learner):
         return 0.0 if setting.finite else ADVICE_MARGIN
 
 
-def _how_to_give(name: str, own_names: list[str]) -> str:
+def how_to_give(name: str, own_names: list[str]) -> str:
+    """How to tie a claim's parameter to one of the code's own, or else to set it."""
     ties = "".join(f"If {name} is its {own}, add {assign(own, name)}. " for own in own_names)
     return f"{ties}To say which value the code uses, add {assign(name)}"
 

@@ -63,6 +63,7 @@ class Sources:
     clock: bool = False
     names_a_generator: bool = False
     makes_a_generator: bool = False
+    calls_a_foreign_generator: bool = False
     # The states that each generator was seen in.
     states: dict[Any, set[_State]] = field(default_factory=lambda: {x: set() for x in _GLOBAL})
     _looks: int = 0
@@ -70,6 +71,12 @@ class Sources:
     @property
     def may_be_clock_seeded(self) -> bool:
         return self.clock and self.names_a_generator and not self.entropy
+
+    @property
+    def hides_a_generator(self) -> bool:
+        """Whether the code has a generator whose state was never seen."""
+        saw_none = len(self.states) == len(_GLOBAL)
+        return self.calls_a_foreign_generator or (self.makes_a_generator and saw_none)
 
     @property
     def drew(self) -> bool:
@@ -99,6 +106,7 @@ class Sources:
         if event == "call":
             self.names_a_generator |= any(map(_GENERATOR.search, frame.f_code.co_names))
             self.makes_a_generator |= not _MAKERS.isdisjoint(frame.f_code.co_names)
+            self.calls_a_foreign_generator |= _is_foreign_generator(frame)
             self.draws |= any(isinstance(value, _GENERATORS) for value in _named_by(frame))
         elif event == "return" and self._looks < _LOOKS:
             for value in _named_by(frame):
@@ -110,6 +118,12 @@ class Sources:
             self.clock |= called.__qualname__ in _CLOCKS
             self.entropy |= called.__qualname__ == "urandom"
             self.draws |= self.entropy or isinstance(called.__self__, random.Random)
+
+
+def _is_foreign_generator(frame: FrameType) -> bool:
+    """Other libraries keep their generators in a module such as jax.random or torch.random."""
+    library, *modules = frame.f_globals.get("__name__", "").split(".")
+    return (library != "numpy" and "random" in modules) or "manual_seed" in frame.f_code.co_names
 
 
 def _named_by(frame: FrameType) -> Iterator[Any]:

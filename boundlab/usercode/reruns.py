@@ -5,17 +5,14 @@ identical reruns are a bet too, won once (B/L)^r is below its share of the false
 """
 
 import math
-import time
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from boundlab.advice import assign
 from boundlab.core.sequence import Sequence
 from boundlab.core.trace import Trace
-from boundlab.errors import BoundlabError
 from boundlab.judge.finding import Finding
 from boundlab.problem.space import ParameterSpace
 from boundlab.search.sampling import BET_STEPS, FreshRuns
@@ -29,8 +26,6 @@ if TYPE_CHECKING:
 _RERUN_STEPS = 30_000
 # A fair draw, made once a game, shows in this many games of coin flips but for a chance of 2^-39.
 _PROBES, _PROBE_TRIALS = 40, 16
-# Code that may be seeded by the clock is compared with itself so many times, a second apart.
-_TICKS, _TICK_TRIALS = 2, 64
 
 
 class Varies(Exception):
@@ -73,7 +68,7 @@ class Reruns(FreshRuns):
             self.require_same(int(needed), run)
             return True
         self.probe()
-        if self.problem.bounds_the_mean and self._sources.draws:
+        if self.problem.bounds_the_mean and self.sources.draws:
             affordable = needed <= self.within(BET_STEPS)
             self.require_same(int(needed) if affordable else 2, run)
             return affordable
@@ -81,50 +76,10 @@ class Reruns(FreshRuns):
         return True
 
     @cached_property
-    def _sources(self) -> Sources:
+    def sources(self) -> Sources:
+        """Where the code was seen to get randomness from, in the witness's game."""
         parameters = self.problem.parameters(self.finding.point)
         return sources_of(self.code, self.problem.setting, parameters, self.finding.game)
-
-    def require_independent_runs(self) -> None:
-        """Runs that share a seed are one run, and no bet on them is fair."""
-        self._forbid_clock_seeds()
-        self._forbid_constant_seeds()
-
-    def _forbid_constant_seeds(self) -> None:
-        """A user who sets the seed has asked about that one run."""
-        code, parameters = self.code, self.problem.parameters(self.finding.point)
-        first = self._sources
-        if code.arguments(parameters).keys() & code.seeds:
-            return
-        again = partial(sources_of, code, self.problem.setting, parameters, self.finding.game, 1)
-        # A generator may never be seen. With no source for its seed, that seed is a constant.
-        unseeded = not (code.seed_names or first.entropy or first.drew)
-        if (first.makes_a_generator and unseeded) or (
-            first.drew and again().repeats_draws_of(first)
-        ):
-            raise BoundlabError(
-                f"{code.name} draws the same random numbers in every game, so its runs are not "
-                "independent, and one that breaks the bound may be bad luck. If the claim is about "
-                "its mean loss, let it take `rng` or `seed`, and draw from that alone. If it is "
-                f"about one seed, let it take `seed`, and add {assign('seed')}"
-            )
-
-    def _forbid_clock_seeds(self) -> None:
-        if not self._sources.may_be_clock_seeded:
-            return
-        point, n = {**self.finding.point, "T": _TICK_TRIALS}, self.finding.game.n
-        point = point if ParameterSpace(self.problem).admits(point) else {**self.finding.point}
-        # Two halves err in turn, so that every other draw is a toss-up.
-        turns = (np.arange(int(point["T"]))[:, None] + np.arange(n)) % 2.0
-        level = self.problem.placement.placed(Sequence(turns, np.zeros(len(turns)))).as_batch()
-        first = self.problem.play(point, level, np.random.default_rng(0)).member(0, level.T)
-        for _ in range(_TICKS):
-            time.sleep(1)
-            if not self.agree(self.problem.play(point, level, np.random.default_rng(0)), first):
-                raise BoundlabError(
-                    f"{self.code.name} seems to seed its draws from the clock, so its runs are "
-                    "not independent. Let it take `rng` or `seed`, and draw from that."
-                )
 
     def probe(self) -> None:
         """Any draw soon shows in a game of coin flips."""

@@ -37,7 +37,9 @@ from boundlab.usercode.lookahead import (
 )
 from boundlab.usercode.matching import Comparison, ReferenceFailed
 from boundlab.usercode.nans import origin_of_nan
+from boundlab.usercode.rates import require_known_rate
 from boundlab.usercode.reruns import Reruns, Varies
+from boundlab.usercode.seeds import SeedTest
 from boundlab.usercode.tolerance import allowances_for_a_sum, drift, wider
 
 if TYPE_CHECKING:
@@ -65,9 +67,7 @@ class CodeRunner(Runner):
     wants_more: bool = False
     gaps: ReferenceGaps = field(default_factory=ReferenceGaps)
     _seeds_cleared: bool = False
-    _foresight_bet: Gambler | None = (
-        None  # bets on foresight, once the code is known to be unrepeatable
-    )
+    _foresight_bet: Gambler | None = None  # made once the code is known to be unrepeatable
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -173,7 +173,7 @@ class CodeRunner(Runner):
         """A smaller witness against code that is `already_refuted` needs fewer reruns."""
         confirmed = self._rerun(finding, already_refuted)
         if confirmed and (not confirmed.fault or confirmed.fault.kind == "mismatch"):
-            self.code.require_known_rate(self.problem)
+            require_known_rate(self.code, self.problem, confirmed.point)
         return confirmed
 
     def _rerun(self, finding: Finding, already_refuted: bool) -> Finding | None:
@@ -186,9 +186,9 @@ class CodeRunner(Runner):
                 if finding.fault.cause.startswith(("TypeError", "IndexError")):
                     self._forbid_fractions(finding)
                 return self._confirm_fault(reruns)
-            if not self._seeds_cleared:
-                reruns.require_independent_runs()
-                self._seeds_cleared = finding.game.n > 1  # one expert leaves nothing to draw
+            if not self._seeds_cleared and finding.game.n > 1:  # one expert leaves nothing to draw
+                SeedTest(reruns).require_independent_runs()
+                self._seeds_cleared = True
             if self.randomised:
                 return reruns.bet()
             return self._confirm_repeatable(reruns, already_refuted)

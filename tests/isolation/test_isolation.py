@@ -94,6 +94,31 @@ def test_a_hang_is_a_shrunk_refutation(act):
     assert witness.fault.message == "Its update() did not return within 0.25 s"
 
 
+@pytest.mark.parametrize(
+    ("stalls", "act"),
+    [
+        (lambda n, t: n == 1, spin),
+        (lambda n, t: n == 1, lambda: os._exit(0)),
+        (lambda n, t: n > 2, os.abort),
+        (lambda n, t: t > 1, os.abort),
+    ],
+)
+def test_a_hang_or_an_exit_does_not_hide_a_broken_bound(stalls, act):
+    class Learner(valid.Hedge):
+        trial = 0
+
+        def weights(self):
+            self.trial += 1
+            if stalls(len(weights := super().weights()), self.trial):
+                act()
+            return np.eye(len(weights))[0]
+
+    asked = {"sequences": [(np.zeros((2, n)), np.zeros(2)) for n in (1, 3)], "budget": 3000}
+    stall, broken = check(Learner, **asked).witnesses
+    assert stall.fault.kind == ("hang" if act is spin else "crash")
+    assert broken.fault is None and not stalls(broken.n, broken.T)
+
+
 class HangsOnAMistake:
     """Only an adversary that answers its predictions makes it err four times running."""
 

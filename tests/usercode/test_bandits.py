@@ -139,7 +139,7 @@ def test_a_crash_that_takes_luck_is_replayed_from_its_seed(tmp_path):
         ({"probabilities": [0.7, 0.7]}, "simplex", "they sum to 1.4"),
         ({"probabilities": {0: 1.5, 1: -0.5}}, "simplex", "are not probabilities"),
         ({"probabilities": [math.nan, 1]}, "nan", "nan"),
-        ({"probabilities": [1.0]}, "crash", "has shape (1,), for 2 arms"),
+        ({"probabilities": [1.0]}, "crash", "returned the shape (1,), for 2 arms"),
     ],
 )
 def test_with_no_claim_it_is_checked_for_faults(methods, kind, message):

@@ -123,8 +123,36 @@ def test_a_rate_inside_the_code_is_not_guessed(asked):
 def test_the_default_rate_stands_where_it_accuses_no_one_in_error():
     assert check(lambda n: Averages(), "static-expert", **SQUARE)
     assert check(lambda n, floor=1e-300: bayes(1), "static-expert", **LOG)
-    assert check(lambda n, window=5: bayes(0.5), "static-expert", **LOG).verdict == "refuted"
+    assert check(lambda n, window=5: bayes(0), "static-expert", **LOG).verdict == "refuted"
+    assert check(lambda n, window=5: bayes(3), "static-expert", **LOG).verdict == "refuted"
     assert check(lambda n: 1 / 0, "static-expert", **SQUARE).witness.fault.kind == "crash"
+
+
+@pytest.mark.parametrize("eta", [0.01, 0.25, 0.9])
+def test_a_rate_fixed_under_log_loss_is_measured(eta):
+    assert f"as if its rate were {eta}." in refusal(lambda n: bayes(eta), "static-expert", **LOG)
+    assert check(lambda n: bayes(eta), "static-expert", params={"eta": eta}, **LOG)
+
+
+@pytest.mark.parametrize(
+    "form", [tuple, np.vstack, np.atleast_2d, lambda row: dict([*enumerate(row)][::-1])]
+)
+def test_weights_are_read_in_any_plain_form(form):
+    shown = having(valid.Hedge, weights=lambda self: form(valid.Hedge.weights(self)))
+    assert check(shown, "hedge", match="hedge")
+
+
+@pytest.mark.parametrize(
+    "form", [lambda row: {f"e{i}": x for i, x in enumerate(row)}, lambda row: (row, {"t": 1})]
+)
+def test_weights_in_another_form_are_no_fault(form):
+    shown = having(valid.Hedge, weights=lambda self: form(valid.Hedge.weights(self)))
+    assert "must return a list or an array" in refusal(shown, "hedge")
+
+
+def test_a_prediction_with_its_variance_is_no_fault():
+    pair = having(Averages, predict=lambda self, advice: (Averages.predict(self, advice), 0.1))
+    assert "must return one number" in refusal(lambda n: pair(), "static-expert", **SQUARE)
 
 
 OnRewards = having(valid.Hedge, update=lambda self, rewards: valid.Hedge.update(self, 1 - rewards))
@@ -321,6 +349,47 @@ def test_a_constant_seed_is_refused_though_its_generator_is_never_seen():
             return advice[np.random.default_rng([42, self.t]).choice(len(advice))]
 
     assert "same random numbers" in refusal(EachTrial, "randomized-weighted-majority")
+
+
+class Congruential:
+    """A generator of the code's own, which cannot be watched."""
+
+    state = 12345
+
+    def random(self):
+        self.state = self.state * 48271 % (2**31 - 1)
+        return self.state / (2**31 - 1)
+
+
+class TossesACoin(valid.Sampler):
+    def predict(self, advice):
+        weights = self.beta ** (self.mistakes - self.mistakes.min())
+        return float(self.draw() * weights.sum() < weights @ advice)
+
+
+@pytest.mark.parametrize("sampler", [valid.Sampler, TossesACoin])
+def test_a_constant_seed_is_refused_in_a_generator_of_the_codes_own(sampler):
+    claim = "randomized-weighted-majority"
+    assert "same random" in refusal(lambda n, beta: sampler(n, beta, Congruential()), claim)
+
+
+class Leader:
+    """Follow the Leader, which breaks ties in turn, and keeps a generator that it never uses."""
+
+    def __init__(self, n, beta):
+        self.totals, self.t, self.rng = np.zeros(n), 0, np.random.default_rng(0)
+
+    def predict(self, advice):
+        leaders = np.flatnonzero(self.totals == self.totals.min())
+        return advice[leaders[self.t % len(leaders)]]
+
+    def update(self, advice, outcome):
+        self.totals += abs(advice - outcome)
+        self.t += 1
+
+
+def test_breaking_ties_in_turn_is_not_taken_for_drawing():
+    assert check(Leader, "randomized-weighted-majority").verdict == "refuted"
 
 
 def test_annotations_and_scikit_learns_names_are_heeded():

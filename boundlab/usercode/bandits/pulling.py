@@ -3,7 +3,6 @@
 import operator
 import random
 from array import array
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +15,7 @@ from boundlab.core.setting import Setting
 from boundlab.core.trace import Trace
 from boundlab.isolation.heartbeat import HEARTBEAT
 from boundlab.numerics.arrays import Array, dot
+from boundlab.usercode.returns import numbers
 from boundlab.usercode.scoring import handed, normalised
 
 METHODS = ("probabilities", "select")
@@ -82,7 +82,8 @@ class Pulls:
             if shows:
                 given = learner.probabilities
                 given = given() if callable(given) else given
-                row = given if type(given) is list and len(given) == n else _as_row(given, n)
+                is_plain = type(given) is list and len(given) == n
+                row = given if is_plain else numbers(given, n, "probabilities()", "arm").tolist()
                 self._shown.fromlist(row)
                 if forced:
                     arm = forced_arm(forced, row)
@@ -112,15 +113,6 @@ def _as_arm(selected: Any, n: int) -> int:
     if not 0 <= arm < n:
         raise NoSuchArm(f"It selected {selected!r:.40}, and the arms are the integers 0 to {n - 1}")
     return arm
-
-
-def _as_row(given: Any, n: int) -> list[float]:
-    if isinstance(given, Mapping) and given.keys() == {*range(n)}:
-        given = [given[arm] for arm in range(n)]
-    if (row := np.asarray(given, float)).shape != (n,):
-        raise ValueError(f"probabilities() has shape {row.shape}, for {n} arms")
-    numbers: list[float] = row.tolist()
-    return numbers
 
 
 def scored_pulls(batch: Sequence, games: list[Pulls], tolerance: float) -> Trace:

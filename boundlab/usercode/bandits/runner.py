@@ -15,6 +15,7 @@ from boundlab.usercode.bandits.pulling import Pulled
 from boundlab.usercode.matching import ReferenceFailed
 from boundlab.usercode.reruns import Reruns
 from boundlab.usercode.runner import CodeRunner
+from boundlab.usercode.seeds import SeedTest
 
 _PROBES, _PROBE_TRIALS = 24, 16
 
@@ -51,7 +52,7 @@ class BanditRunner(CodeRunner):
     def _confirm_fault(self, reruns: Reruns) -> Finding | None:
         finding = reruns.finding
         if finding.symptom[0] == "draws":
-            reruns.require_independent_runs()
+            SeedTest(reruns).require_independent_runs()
             try:
                 return bet_on_draws(reruns)
             except ReferenceFailed:
