@@ -9,6 +9,7 @@ import numpy as np
 from boundlab.adversaries import classics, phases, random_games, splitting
 from boundlab.adversaries.exact import solved_games
 from boundlab.adversaries.spec import GameSpec, Propose
+from boundlab.adversaries.tactics import tactics_for
 from boundlab.core.sequence import Sequence, checked_sequence
 from boundlab.core.setting import Setting
 from boundlab.errors import BoundlabError
@@ -112,7 +113,7 @@ def own_adversary(source: Any, name: str) -> Adversary:
                 f"The adversary {name} failed at n = {spec.n}, T = {spec.T}: {error!r}"
             ) from error
         if made is not None and hasattr(made, "outcome"):
-            if spec.setting.bandit:
+            if tactics_for(spec.setting).draws:
                 raise BoundlabError(
                     f"The adversary {name} answers the learner, and a bandit's losses are fixed "
                     "in advance. Let it return a table of them."
@@ -140,6 +141,6 @@ def own_sequence(pair: Any, setting: Setting, name: str) -> Sequence:
             f"{name} must give a pair (advice, outcomes), not a {type(pair).__name__}."
         )
     try:
-        return checked_sequence(pair[0], None if setting.bandit else pair[1], setting)
+        return checked_sequence(pair[0], None if tactics_for(setting).draws else pair[1], setting)
     except BoundlabError as error:
         raise BoundlabError(f"In {name}: {error}") from None

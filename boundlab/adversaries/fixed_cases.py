@@ -66,7 +66,7 @@ def at(name: str, propose: Propose, *sizes: tuple[int, ...], games: int = 1) -> 
     ]
 
 
-def _for_false_bounds() -> Iterator[FixedCase]:
+def for_false_bounds() -> Iterator[FixedCase]:
     """Games on which the known bounds are nearly tight, so that a stronger claim fails."""
     yield from at("one is right", classics.one_is_right, (2, 4), (8, 12), (64, 40), games=2)
     yield from at("one is right", classics.one_is_right, (2, 50), (64, 400))
@@ -86,7 +86,7 @@ def _for_false_bounds() -> Iterator[FixedCase]:
     yield from at("real outcomes", random_games.real_outcomes, (1, 2), (3, 16), games=3)
 
 
-def _for_mixtures() -> Iterator[FixedCase]:
+def for_mixtures() -> Iterator[FixedCase]:
     """A gradient vanishes once the prediction is right, so here no expert is ever quite right."""
     yield from at("straddle", classics.straddle, (2, 8), (2, 60), (3, 900), games=2)
     halfway = narrowed(partial(classics.early_shift, at=1 / 2), 0.5, 1)
@@ -94,7 +94,7 @@ def _for_mixtures() -> Iterator[FixedCase]:
         yield replace(case, params=_LONG_GAME_PARAMS)
 
 
-def _for_faulty_code() -> Iterator[FixedCase]:
+def for_faulty_code() -> Iterator[FixedCase]:
     """Games that expose faults of implementation: odd sizes, lost memory, rounding, overflow."""
     widths = (*range(1, 71), 100, 127, 128, 129, 255, 256, 257, 1000, 1024, 1025)
     yield from at("unanimous", classics.unanimous, (1, 1), *((n, 2 + n % 2) for n in widths))
@@ -105,13 +105,13 @@ def _for_faulty_code() -> Iterator[FixedCase]:
         yield replace(long, params=_LONG_GAME_PARAMS)
 
 
-def _many_arms() -> Iterator[FixedCase]:
+def many_arms() -> Iterator[FixedCase]:
     """Games that are long enough to show whether a bandit draws, and learns of, all its arms."""
     for case in at("one is right", classics.one_is_right, (100, 600), (400, 1200), (1600, 150)):
         yield replace(case, params=_LONG_GAME_PARAMS, planned=True)
 
 
-def _underflows() -> Iterator[FixedCase]:
+def underflows() -> Iterator[FixedCase]:
     """Games in which an expert's weight underflows, and that expert then becomes the best.
 
     Each is offered at rising lengths, and the first that is long enough for the learning rate is
@@ -130,8 +130,8 @@ def _underflows() -> Iterator[FixedCase]:
         )
 
 
-def _parameter_sweep(
-    values: Mapping[str, Sequence[Fraction]], for_code: bool
+def parameter_sweep(
+    values: Mapping[str, Sequence[Fraction]], *, for_code: bool
 ) -> Iterator[FixedCase]:
     """Short games at each of these values, since a claim may fail in only part of a range."""
     for name, to_try in values.items():
@@ -141,23 +141,3 @@ def _parameter_sweep(
             if for_code:
                 size = {"n": 24, "T": 5, "k": 4, "m": 2}
                 yield FixedCase("parameter sweep", classics.relay, size, params={name: value})
-
-
-def fixed_cases(
-    values: Mapping[str, Sequence[Fraction]],
-    *,
-    trusted: bool,
-    blends: bool = False,
-    bandit: bool = False,
-) -> Iterator[FixedCase]:
-    """`values` are those to try for each searched parameter.
-
-    A learner that is not `trusted` is a user's code, and also gets the cases for faulty code.
-    A comparator that `blends` the experts also gets those on which that helps it. A `bandit`
-    is spared those whose lengths suit a learner that sees every loss.
-    """
-    yield from _for_mixtures() if blends else ()
-    yield from () if bandit else _for_false_bounds()
-    yield from _parameter_sweep(values, not trusted)
-    yield from () if trusted else _for_faulty_code()
-    yield from () if trusted else _many_arms() if bandit else _underflows()

@@ -20,8 +20,6 @@ from boundlab.numerics.arrays import Array
 # The winner's loss and each rival's. A loss is cut to those that the game allows.
 Losses = tuple[float, float]
 _WINS, _SINK, _BEHIND = (0, math.inf), (math.inf, math.inf), (math.inf, 0)
-# With this many experts the usual bounds are nearly tight, and a trial is still one step.
-_MANY, _FEW = 100, 5
 # Losses on either side of a number that is round in binary and in decimal are both rounded to it.
 _ROUND = 0.75
 # The share of the suspected regret that is counted on, since code may fail only in part.
@@ -86,9 +84,8 @@ def _ladder(first: float, factor: float, rungs: int) -> Iterator[Any]:
     return (first * factor**rung for rung in range(rungs))
 
 
-def stresses(*, binary: bool, bandit: bool = False) -> Iterator[Stress]:
-    """With `binary` advice no lead can be slight. A `bandit`'s bounds are loose with many arms."""
-    many = _FEW if bandit else _MANY
+def stresses(many: int, *, binary: bool) -> Iterator[Stress]:
+    """The wide ones start at so `many` experts. With `binary` advice no lead can be slight."""
     yield from (Stress("many rivals", n) for n in _ladder(many, 4, 4))
     yield from (Stress("pauses", many, pause=round(pause)) for pause in _ladder(20, 2.5, 7))
     yield from (Stress("comeback", 2, _BEHIND, nats) for nats in _ladder(10, 3, 2))

@@ -9,6 +9,7 @@ import numpy as np
 
 from boundlab.adversaries.placement import Placement
 from boundlab.adversaries.spec import STEEPEST
+from boundlab.adversaries.tactics import Tactics, tactics_for
 from boundlab.bounds.catalogue import theorems_of
 from boundlab.bounds.theorem import Theorem
 from boundlab.comparators import COUNTS
@@ -160,6 +161,10 @@ class Problem:
     @property
     def advice_margin(self) -> float:
         return self.learner.advice_margin(self.setting)
+
+    @cached_property
+    def tactics(self) -> Tactics:
+        return tactics_for(self.setting)
 
     @cached_property
     def placement(self) -> Placement:

@@ -1,4 +1,7 @@
-"""Sizing each stress, so that code which fails it would break the claim as soon as possible."""
+"""Choosing the fixed cases of a search.
+
+Each stress is sized so that code which fails it would break the claim as soon as possible.
+"""
 
 import math
 from collections.abc import Iterator
@@ -8,9 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from boundlab.adversaries.fixed_cases import FixedCase
+from boundlab.adversaries.fixed_cases import (
+    FixedCase,
+    for_faulty_code,
+    for_mixtures,
+    parameter_sweep,
+)
 from boundlab.adversaries.spec import GameSpec
-from boundlab.adversaries.stresses import FOR_BANDITS, Stress, marathon, stresses
+from boundlab.adversaries.stresses import Stress, marathon, stresses
 from boundlab.core.learner import Point
 from boundlab.problem.problem import Problem
 from boundlab.problem.space import ParameterSpace
@@ -25,7 +33,21 @@ _ARMS, _RATES = (2, 5), (0.25, 0.05, 0.01, 0.002)
 _MIRRORED, _LONGEST_PACED = 1000, 5000
 
 
-def planned_cases(space: ParameterSpace, budget: int) -> Iterator[FixedCase]:
+def all_cases(space: ParameterSpace, budget: int) -> Iterator[FixedCase]:
+    """The games that a search plays once each. A user's code gets more than a built-in learner."""
+    problem, for_code = space.problem, not space.problem.learner.trusted
+    if problem.comparator.blends:
+        yield from for_mixtures()
+    yield from problem.tactics.cases()
+    yield from parameter_sweep(space.ladders, for_code=for_code)
+    if for_code:
+        yield from for_faulty_code()
+        yield from problem.tactics.cases_for_code()
+        yield from _planned_cases(space, budget)
+    yield from _paced_cases(space)
+
+
+def _planned_cases(space: ParameterSpace, budget: int) -> Iterator[FixedCase]:
     """Each parameter in turn takes the usual value at which the game can be shortest."""
     problem, least = space.problem, _least_counts(space)
     if (start := _start(space)) is None:
@@ -34,7 +56,7 @@ def planned_cases(space: ParameterSpace, budget: int) -> Iterator[FixedCase]:
     options = {name: sorted({*x, start[name]}) for name, x in space.ladders.items()}
     binary, longest = problem.setting.binary_advice, max(1, math.ceil(_MARATHON * budget))
     long = marathon(longest, binary=binary)
-    for stress in (*stresses(binary=binary, bandit=problem.setting.bandit), long):
+    for stress in (*stresses(problem.tactics.many, binary=binary), long):
         point = {**start, "n": stress.n}
         for name, values in options.items():
             lengths = _shortest(space, stress, spec, {**point, name: np.c_[[*map(float, values)]]})
@@ -50,11 +72,11 @@ def planned_cases(space: ParameterSpace, budget: int) -> Iterator[FixedCase]:
             yield FixedCase(stress.name, stress.games, size, 1, goal, params, planned=True)
 
 
-def paced_cases(space: ParameterSpace) -> Iterator[FixedCase]:
-    """A bandit's stresses. Each parameter in turn takes the usual value nearest to a rate."""
-    if (start := _start(space)) is None:
+def _paced_cases(space: ParameterSpace) -> Iterator[FixedCase]:
+    """Each parameter in turn takes the usual value that brings the learner nearest to a rate."""
+    if not space.problem.tactics.paced or (start := _start(space)) is None:
         return
-    for paced, n, rate in product(FOR_BANDITS, _ARMS, _RATES):
+    for paced, n, rate in product(space.problem.tactics.paced, _ARMS, _RATES):
         point = {**start, "n": n}
         for name, values in space.ladders.items():
             rates = _rates(space.problem, {**point, name: np.array(values, dtype=float)})
@@ -85,8 +107,7 @@ def _rates(problem: Problem, values: dict[str, Any]) -> Any:
 def _shortest(space: ParameterSpace, stress: Stress, spec: GameSpec, point: dict[str, Any]) -> Any:
     """For each row of parameters, the first length at which the suspected loss is too much.
 
-    Where the totals alone do not decide the claim, that is twice the regret of exponential weights,
-    and n times as much for a bandit.
+    Where the totals alone do not decide the claim, that is twice the usual regret.
     """
     problem = space.problem
     values = {**point, "T": _LENGTHS}
@@ -96,7 +117,7 @@ def _shortest(space: ParameterSpace, stress: Stress, spec: GameSpec, point: dict
         if problem.has_claim and problem.setting.is_unit and not problem.statistics:
             breaks = problem.claim.margin.floats(values) < 0
         else:
-            nats = 2 * np.log(stress.n) * (stress.n if problem.setting.bandit else 1)
+            nats = 2 * problem.tactics.usual_regret(stress.n)
             breaks = (values["loss"] - values["best"]) * rates > nats
         for constraint in space.constraints:
             breaks = breaks & (

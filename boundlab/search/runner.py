@@ -28,9 +28,6 @@ from boundlab.search.sampling import FreshRuns, averaged
 
 # A batched learner is slow trial by trial, so outcomes answer it only in games up to this long.
 LONGEST_ANSWERED = 150
-# A randomised learner plays each game so many times. While a mean is over the bound, the worst game
-# is played afresh, as often as the next figure says. A bandit's games are long, so it starts lower.
-_SAMPLES, _BANDIT_SAMPLES = (4, 16), (1, 4, 16)
 
 
 @dataclass(frozen=True)
@@ -75,7 +72,7 @@ class Runner:
     _breakable: bool = False
 
     def __post_init__(self) -> None:
-        self.randomised |= self.problem.setting.bandit
+        self.randomised |= self.problem.tactics.draws
 
     @staticmethod
     def of(problem: Problem, rng: np.random.Generator, stakes: Stakes | None = None) -> "Runner":
@@ -89,11 +86,7 @@ class Runner:
     @property
     def samples(self) -> int:
         """How many times each game is played."""
-        return self._samples[0] if self.randomised else 1
-
-    @property
-    def _samples(self) -> tuple[int, ...]:
-        return _BANDIT_SAMPLES if self.problem.setting.bandit else _SAMPLES
+        return self.problem.tactics.samples[0] if self.randomised else 1
 
     @property
     def learnt(self) -> object:
@@ -141,7 +134,7 @@ class Runner:
         if not self.randomised:
             return self._screened(point, runs)
         batch = batch.realised(batch.outcomes)
-        for samples in self._samples[1:]:
+        for samples in self.problem.tactics.samples[1:]:
             tested = self._screened(point, averaged(self.problem, batch, runs, errors=0))
             if not (tested.findings and (cell := tested.findings[0].cell)):
                 if runs.game.size == batch.size:

@@ -58,8 +58,7 @@ class FreshRuns:
         return steps // ((game.T + _SETUP_STEPS) * steps_a_trial(game.columns))
 
     def runs(self, count: int) -> Trace:
-        game = self.finding.game
-        game = game.left_to_chance() if self.problem.setting.bandit else game
+        game = self.problem.tactics.left_to_chance(self.finding.game)
         return self.play(self.finding.point, game.as_batch().member([0] * count))
 
     @cached_property
@@ -109,12 +108,13 @@ class FreshRuns:
 
     @cached_property
     def _floor(self) -> Array:
-        """For each trial, a loss that no run is charged less than. A bandit's is some arm's."""
+        """For each trial, a loss that no run is charged less than."""
         game, setting = self.finding.game, self.problem.setting
-        if not (setting.signed or setting.bandit):
+        least_loss = self.problem.tactics.least_loss
+        if not (setting.signed or least_loss):
             return np.zeros((game.T, 1, 1))
         losses = game.scored_by(setting.function).losses
-        least = np.minimum(np.nanmin(losses, axis=1), np.inf if setting.bandit else 0)
+        least = np.minimum(np.nanmin(losses, axis=1), least_loss)
         sizes = np.maximum(np.nanmax(abs(losses), axis=1), 1)
         room = 2 * never_exact(self.problem.learner.tolerance) * sizes
         return np.asarray((least - room)[:, None, None])

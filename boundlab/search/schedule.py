@@ -12,7 +12,7 @@ import numpy as np
 from boundlab.adversaries.catalogue import ADVERSARIES, Adversary
 from boundlab.adversaries.edges import edge_cases
 from boundlab.adversaries.exact.constructions import FEWEST_EXPERTS
-from boundlab.adversaries.fixed_cases import FixedCase, at, fixed_cases
+from boundlab.adversaries.fixed_cases import FixedCase, at
 from boundlab.adversaries.mutation import mutants, repeat_ending
 from boundlab.adversaries.spec import GameSpec
 from boundlab.adversaries.variation import varied
@@ -20,7 +20,7 @@ from boundlab.core.learner import Point
 from boundlab.core.sequence import Sequence, steps_a_trial
 from boundlab.problem.space import Target
 from boundlab.search.corpus import Corpus, HardGame
-from boundlab.search.planning import paced_cases, planned_cases
+from boundlab.search.planning import all_cases
 from boundlab.search.runner import LONGEST_ANSWERED, Runner, Tested, WeakSpot
 from boundlab.search.sizes import MAX_TRIALS, SLOW_RATE, SizeSampler, spec_for
 
@@ -118,12 +118,7 @@ class Schedule:
 
     def _fixed_cases(self) -> list[FixedCase]:
         """Cheapest first."""
-        space, problem = self.runner.space, self.runner.problem
-        trusted, blends = problem.learner.trusted, problem.comparator.blends
-        bandit = problem.setting.bandit
-        every = [*fixed_cases(space.ladders, trusted=trusted, blends=blends, bandit=bandit)]
-        every += () if trusted else planned_cases(space, self.budget)
-        every += paced_cases(space) if bandit else ()
+        every = [*all_cases(self.runner.space, self.budget)]
         for own in (each for each in self.adversaries if not each.in_unit):  # whatever the budget
             every += (replace(x, in_unit=False) for x in at(own.name, own.propose, (2, 4), (5, 20)))
         return sorted(every, key=lambda case: case.cost)
@@ -215,7 +210,7 @@ class Schedule:
         trials = min(left - spec.steps, self.budget / 10) / steps_a_trial(spec.columns)
         affordable = self.runner.adaptive_steps(spec.T) <= trials
         live = affordable and spec.T <= _LONGEST_ADAPTIVE and not problem.setting.extras
-        live &= not problem.setting.bandit
+        live &= not problem.tactics.draws
         return replace(
             spec, play_adaptive=partial(self.runner.play_adaptive, point) if live else None
         )

@@ -60,7 +60,7 @@ def spec_for(
         crowd=crowd,
         priors=problem.varies_prior,
         margin=problem.advice_margin,
-        forces=problem.matching and problem.setting.bandit,
+        forces=problem.matching and problem.tactics.draws,
     )
 
 

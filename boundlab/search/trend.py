@@ -270,5 +270,5 @@ class Trend:
 
     def _is_sound(self, lead: _Lead) -> bool:
         """Whether its growth may say something of games that were not played."""
-        noisy = lead.family in NOISY or self._problem.setting.bandit
+        noisy = lead.family in NOISY or self._problem.tactics.draws
         return is_endless(lead.direction) and not (lead.turned or noisy)

@@ -7,7 +7,7 @@ import boundlab
 from boundlab import strategies
 from boundlab.adversaries import splitting
 from boundlab.adversaries.catalogue import ADVERSARIES
-from boundlab.adversaries.fixed_cases import fixed_cases
+from boundlab.adversaries.fixed_cases import for_false_bounds, for_faulty_code, underflows
 from boundlab.adversaries.mutation import mutants, repeat_ending
 from boundlab.adversaries.spec import GameSpec
 from boundlab.adversaries.variation import varied
@@ -19,7 +19,10 @@ from zoo.cases import average, hedge, majority
 VOTE = Setting("zero-one", "vote", True)
 SETTINGS = [VOTE, Setting("square", "vovk", False), Setting("log", "average", True)]
 ADVERSARIES = [
-    *dict.fromkeys(entry.propose for entry in (*ADVERSARIES, *fixed_cases({}, trusted=False)))
+    *dict.fromkeys(
+        entry.propose
+        for entry in (*ADVERSARIES, *for_false_bounds(), *for_faulty_code(), *underflows())
+    )
 ]
 
 
