@@ -73,3 +73,16 @@ def test_the_advice_on_the_prior_keeps_the_algorithm():
     trace = boundlab.run(boundlab.Rule(state=state, weight="(W)/prior"), [[0, 1]], prior=[1, 3])
     masses = np.array([1, 3]) * (np.exp([0, -1]) + 1)
     assert trace.final_weights == pytest.approx(masses / masses.sum())
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"state": {"L": ["0", "L + log(1 + l)"]}, "weight": "exp(-L)"},
+        {"state": {"L": ["0", "L + l"]}, "weight": "exp(-L*log(n))"},
+        {"state": {"L": ["0", "L + l"]}, "let": {"a": "log(n)"}, "weight": "exp(-a*L)"},
+    ],
+)
+def test_a_bare_log_would_make_another_algorithm_in_base_2(table):
+    with pytest.raises(BoundlabError, match=r'Write ".*ln\(.*" or ".*log2\(.*"'):
+        Rule(**table)

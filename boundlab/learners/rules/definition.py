@@ -367,6 +367,8 @@ class _Reader:
         formula = read(text, self.notation).one
         if formula.relation:
             raise BoundlabError(f"{formula} is a relation, and a value is needed.")
+        if binary := formula.in_base_2():
+            raise BoundlabError(f'A bare log has two readings. Write "{formula}" or "{binary}".')
         return Formula(rewritten(formula.tree, _as_name))
 
     def ranges(self, key: str, table: Mapping[str, str]) -> dict[str, Range]:
