@@ -4,7 +4,9 @@ import math
 import re
 import unicodedata
 from functools import cache, lru_cache
+from importlib.util import cache_from_source
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
@@ -44,7 +46,9 @@ _LEAVE_OUT = "Leave out a bound that is infinite."
 
 @cache
 def _grammar() -> Lark:
-    return Lark.open("grammar.lark", rel_to=__file__, parser="lalr", propagate_positions=True)
+    """Its tables take a tenth of a short check to build, so they are kept with the bytecode."""
+    path = str(Path(__file__).with_name("grammar.lark"))
+    return Lark.open(path, parser="lalr", propagate_positions=True, cache=cache_from_source(path))
 
 
 class Parsed(NamedTuple):
