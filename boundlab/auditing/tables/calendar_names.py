@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import product
 from unicodedata import normalize
 
 _MOST = 36  # twelve months, each in a few spellings
@@ -12,6 +13,8 @@ _GERMAN = {"mrz": "marz", "maerz": "marz", "janner": "januar"}  # usual, and not
 _TIMETABLE = {("r", 3), ("u", 6)}  # Thursday and Sunday, where each day has one letter
 _FOLLOWED = 100  # labels that are followed through the calendar
 _SHORT = 7  # so few steps must all follow the calendar, since some may do so by chance
+_WORKING_DAYS = 5
+_WIDTHS = ("wide", "abbreviated", "short", "narrow")
 _SEASONS = {"spring": 1, "summer": 2, "autumn": 3, "fall": 3}
 _LISTS = (
     "i ii iii iv v vi vii viii ix x xi xii",
@@ -56,7 +59,7 @@ def calendar_direction(labels: Sequence[str], share: float) -> int:
     # Among so many languages, four initials follow some calendar by chance.
     for languages in (["en"], _languages() if len(words) > 4 else []):
         cycles = (_places(each, kind) for each in languages for kind in ("days", "months"))
-        fitting = [cycle for cycle in cycles if cycle.keys() >= {*words}]
+        fitting = [cycle for cycle in cycles if _is_telling(cycle, {*words})]
         up, down = (
             max((_steps_forwards(words[::way], cycle) for cycle in fitting), default=0)
             for way in (1, -1)
@@ -64,6 +67,39 @@ def calendar_direction(labels: Sequence[str], share: float) -> int:
         if max(up, down) >= needed:
             return 1 if up > down else -1
     return 0
+
+
+def _is_telling(places: Mapping[str, set[int]], words: set[str]) -> bool:
+    """Whether the words are in a cycle, and stand for at most two of its places on average.
+
+    In Xhosa, S, M and L each begin several days, so a column of sizes would follow its week.
+    """
+    return places.keys() >= words and sum(len(places[x]) for x in words) <= 2 * len(words)
+
+
+def recited_direction(cells: Sequence[str]) -> int:
+    """1 or -1 if each cell is exactly the day or month after or before the last, else 0.
+
+    This reads initials that repeat, such as the Basque A, A, A, O, O, L, I, where too few labels
+    change for `calendar_direction`. If both directions fit, the answer is -1.
+    """
+    words = [*map(_plain, cells[:_FOLLOWED])]
+    if len(words) < _WORKING_DAYS or len({*words}) < 3:
+        return 0
+    for length, way in product((_WORKING_DAYS, 7, 12), (-1, 1)):
+        turn = "|".join(["", *words[::way][:length], ""])
+        if words[length:] == words[:-length] and turn in _cycles(length):
+            return way
+    return 0
+
+
+@cache
+def _cycles(length: int) -> str:
+    """A line for each list of the months, days or working days, twice over, as |mo|tu|...|."""
+    kind = "months" if length == 12 else "days"
+    tables = (table for each in _languages() for table in _tables(each, kind, _WIDTHS))
+    lists = {(*(table[rank] for rank in sorted(table)[:length]),) for table in tables}
+    return "\n".join("|".join(["", *[*map(_plain, names)] * 2, ""]) for names in lists)
 
 
 def _steps_forwards(words: Sequence[str], places: Mapping[str, set[int]]) -> int:
@@ -82,7 +118,7 @@ def _steps_forwards(words: Sequence[str], places: Mapping[str, set[int]]) -> int
 
 @lru_cache
 def _in_one_language(words: frozenset[str], kind: str) -> list[Ranks]:
-    """English comes first, since loading the other languages takes a third of a second.
+    """English comes first, since loading the other languages takes about a second.
 
     One word alone is no evidence of another language, since so many are a month in some.
     """
@@ -102,17 +138,27 @@ def _ranked(words: frozenset[str], cycles: Iterable[Ranks]) -> list[Ranks]:
 
 @cache
 def _languages() -> list[str]:
+    """Each language, and each script or region with names of its own, as Latin Serbian has."""
     from babel.localedata import locale_identifiers
 
-    return sorted(name for name in locale_identifiers() if "_" not in name)
+    def names(locale: str) -> tuple[str, ...]:
+        tables = (table for kind in ("days", "months") for table in _tables(locale, kind, _WIDTHS))
+        return (*(name for table in tables for name in table.values()),)
+
+    return [*{names(locale): locale for locale in sorted(locale_identifiers())}.values()]
+
+
+def _tables(language: str, kind: str, widths: Iterable[str]) -> list[Mapping[int, str]]:
+    """A language's lists of its months or days, by rank."""
+    from babel import Locale
+
+    contexts = getattr(Locale.parse(language), kind).values()
+    return [context[width] for context in contexts for width in widths if width in context]
 
 
 def _spellings(language: str, kind: str, *widths: str) -> set[tuple[str, int]]:
     """A language's names for its months or days, each with its rank."""
-    from babel import Locale
-
-    contexts = getattr(Locale(language), kind).values()
-    tables = (context[width] for context in contexts for width in widths)
+    tables = _tables(language, kind, widths)
     return {(_plain(name), rank) for table in tables for rank, name in table.items()}
 
 
@@ -128,7 +174,7 @@ def _names(language: str, kind: str) -> Ranks:
 @cache
 def _places(language: str, kind: str) -> Mapping[str, set[int]]:
     """The places from 0 of all the months or days that each beginning of a name may stand for."""
-    names = _spellings(language, kind, "wide", "abbreviated", "narrow")
+    names = _spellings(language, kind, *_WIDTHS)
     names |= _TIMETABLE if (language, kind) == ("en", "days") else set()
     starts = {(name[:end], rank) for name, rank in names for end in range(1, len(name))}
     # A beginning that all the names share, as de is in Catalan, stands for none of them.
@@ -147,5 +193,5 @@ def _unambiguous(pairs: set[tuple[str, int]]) -> dict[str, int]:
 
 def _plain(word: str) -> str:
     """A name without letter case, accents, spaces or punctuation."""
-    plain = re.sub(r"[\u0300-\u036f\s.'-]", "", normalize("NFKD", word.casefold()))
+    plain = re.sub(r"[\u0300-\u036f\s.,'-]", "", normalize("NFKD", word.casefold()))
     return _GERMAN.get(plain, plain)

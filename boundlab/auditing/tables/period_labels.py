@@ -18,6 +18,7 @@ from boundlab.auditing.tables.calendar_names import (
     calendar_direction,
     calendar_orders,
     month_numbers,
+    recited_direction,
 )
 from boundlab.auditing.tables.dates import (
     WORD,
@@ -75,6 +76,11 @@ class Labels:
     readings: Sequence[Array]
     periods: bool
     dated: bool
+
+    @classmethod
+    def running(cls, texts: Sequence[str], way: int) -> "Labels":
+        """Periods that are known to run forwards if `way` is 1, and backwards if it is -1."""
+        return cls(texts, [np.arange(len(texts))[::way, None]], periods=True, dated=False)
 
     @cached_property
     def recur(self) -> bool:
@@ -143,18 +149,19 @@ def doubtful_periods(raw: RawTable, column: int, rows: Array) -> Labels | None:
 
 def _clear_at_a_glance(raw: RawTable, column: int, rows: Array) -> bool:
     """Whether the first labels of a long column show that reading more would raise no doubt."""
-    if len(changes := _rows_that_change(raw, column, rows)) <= _GLANCE:
+    if len(changes := _changing(raw, column, rows)) <= _GLANCE:
         return False
-    labels = _labels(raw, column, changes[:_GLANCE])
+    labels = _labels(raw, column, rows[: changes[_GLANCE]])
     if labels is None or labels.periods or labels.run_backwards():
         return labels is None
     too_long_for_a_run = _MOST * len(changes) > _SAMPLE and not labels.run_forwards()
     return labels.recur or too_long_for_a_run
 
 
-def _rows_that_change(raw: RawTable, column: int, rows: Array) -> Array:
+def _changing(raw: RawTable, column: int, rows: Array) -> Array:
+    """The places among these rows at which the column's cell changes."""
     cells = raw.columns[column][rows]
-    return np.asarray(rows[np.append(True, cells[1:] != cells[:-1])])
+    return np.flatnonzero(np.append(True, cells[1:] != cells[:-1]))
 
 
 def plainly_run_forwards(raw: RawTable, column: int, rows: Array) -> bool:
@@ -170,8 +177,19 @@ def _labels(raw: RawTable, column: int, rows: Array) -> Labels | None:
     kind = raw.columns[column].dtype.kind
     if kind == "M" or (kind == "f" and raw.has_fractions(column)):
         return None
-    changes = _rows_that_change(raw, column, rows)[:_SAMPLE]
+    changes = rows[_changing(raw, column, rows)[:_SAMPLE]]
     texts = _changes(raw.cell(row, column) for row in changes)
+    labels = _of_texts(raw, column, texts)
+    worded = len({*map(_wording, texts[:_WORDINGS])}) > 1  # A2, A3, A4 is a count like any other
+    if worded and not (labels and labels.run_forwards()):
+        cells = (raw.cell(row, column) for row in rows[:_GLANCE])
+        if way := recited_direction([*filterfalse(is_missing, cells)]):
+            return Labels.running(texts, way)
+    return labels
+
+
+def _of_texts(raw: RawTable, column: int, texts: Sequence[str]) -> Labels | None:
+    """Read a column's labels as numbers, as words or as a mixture of the two."""
     if len(texts) < 2 or (raw.is_numeric(column) and not all(map(_WHOLE.fullmatch, texts))):
         return None
     if not names_an_id(raw.names[column]) and (dates := compact_dates(texts)):
@@ -201,7 +219,7 @@ def _of_words(texts: Sequence[str]) -> Labels | None:
             ranks = (np.array([[order[name]] for name in names]) for order in orders)
             return Labels(texts, [*ranks], True, False)
     if way := calendar_direction(texts, _MOST):
-        return Labels(texts, [np.arange(len(texts))[::way, None]], True, False)
+        return Labels.running(texts, way)
     length = len(split)
     in_turn = [*texts[length:]] == [*texts[:-length]] and texts[:length] != sorted(split)
     cycle = length in _CYCLES and len(texts) >= 1.5 * length and in_turn

@@ -251,6 +251,13 @@ INITIALS = [
     "M T W R F",
     "M D M D F",
     "L M M J V S D",
+    "L M M J V",
+    "M T W R F S U",
+    "A A A O O L I",
+    "P S Ç P C C P",
+    "Pt Sa Ça Pe Cu",
+    "3 4 5 A I 1 2",
+    "01 02 03 04 05 06 07 08 09 o n d",
 ]
 
 
@@ -258,9 +265,17 @@ INITIALS = [
 @pytest.mark.parametrize("week", [*INITIALS, "J F M A M J J A S O N D"])
 def test_initials_are_read_from_their_sequence(saved, week, weeks):
     table = table_of(week.split() * weeks)
-    assert played(saved(table)) == [*table["y"]]
+    assert played(saved(table, experts="a")) == [*table["y"]]
     with pytest.raises(BoundlabError, match="seems to hold periods"):
-        saved(table[::-1])
+        saved(table[::-1], experts="a")
+
+
+@pytest.mark.parametrize("letters", ["SML", "NSEW", "WDL", "ABCDF"])
+def test_letters_in_no_order_are_a_category(saved, letters):
+    rng = np.random.default_rng(0)
+    for size in (7, 9, 12, 30) * 3:
+        table = table_of(rng.choice([*letters], size))
+        assert played(saved(table)) == [*table["y"]]
 
 
 def table_of(cells, name="x"):
@@ -269,9 +284,9 @@ def table_of(cells, name="x"):
 
 
 @pytest.mark.parametrize("year", ["", " 2023"])
-@pytest.mark.parametrize("language", ["gv", "kw", "br", "gd", "haw", "se", "yi", "chr"])
+@pytest.mark.parametrize("language", ["gv", "kw", "br", "gd", "haw", "se", "yi", "chr", "yav", "sr_Latn", "ar_DZ"])
 def test_months_of_small_languages_are_never_played_backwards(saved, language, year):
-    names = Locale(language).months["stand-alone"]["wide"]
+    names = Locale.parse(language).months["stand-alone"]["wide"]
     table = table_of([names[month] + year for month in range(1, 13)])
     assert played(saved(table)) == [*table["y"]]
     with suppress(BoundlabError):
