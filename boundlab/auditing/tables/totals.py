@@ -70,9 +70,11 @@ def require_no_subtotals(raw: RawTable, rows: Array, used: Collection[int]) -> N
     numbers = _numbers_of(raw)
     keep = f"give {option('file_order', True)} to play every row as it stands"
     last, others = rows[-1], rows[-2::-1]
+    after_a_gap = np.flatnonzero(np.diff(raw.places[rows]) > 1).tolist() == [len(rows) - 2]
+    limit = _CHANCE_IF_SUSPECT if after_a_gap else _CHANCE_TO_ASK
     if len(rows) > 3 and (
         _summarises(raw, numbers, last, others, _CHANCE_TO_ASK)
-        or _has_only_means(raw, numbers, last, others)
+        or _chance_of_whole_row(raw, numbers, last, others) < limit
     ):
         raise BoundlabError(
             f"{raw.source}, {raw.unit} {raw.places[rows[-1]]}: this row may hold the sums or means "
@@ -139,25 +141,42 @@ def _suspect_cells(raw: RawTable, row: int, others: Array) -> tuple[list[int], b
     return [i for i in shown if (odd or True not in labels) and is_number(raw.cell(row, i))], odd
 
 
-def _has_only_means(raw: RawTable, numbers: _Numbers, row: int, others: Array) -> bool:
-    """Whether every number of a row is its column's mean to one decimal or more, as in few rounds.
+def _chance_of_whole_row(raw: RawTable, numbers: _Numbers, row: int, others: Array) -> float:
+    """1 unless a row's numbers are all sums or all means, and else the chance of that by luck.
 
-    Two numbers are enough only if no nearby row is written with the same digits.
+    Such a row may be unlikely even where its numbers are too coarse to be so one by one.
     """
-    columns = []
-    for i in _suspect_cells(raw, row, others)[0]:
-        if numbers_rows((raw.header or raw.names)[i]) or (values := numbers(i)) is None:
-            continue
-        if len(rest := values[others][~np.isnan(values[others])]) and np.ptp(rest):
-            if not abs(values[row] - rest.mean()) <= 0.501 * min(0.1, _last_digit(values[row])):
-                return False
-            columns.append(values[np.append(row, others)])
+    names = raw.header or raw.names
+    read = (numbers(i) for i in _suspect_cells(raw, row, others)[0] if not numbers_rows(names[i]))
+    columns = [(values[row], values[others]) for values in read if values is not None]
+    columns = [(own, rest) for own, rest in columns if np.fmin.reduce(rest) < np.fmax.reduce(rest)]
     if len(columns) < 2:
-        return False
-    cells = np.nan_to_num(np.column_stack(columns))
-    own, *nearby = ([*map(_last_digit, each)] for each in cells[: _NEARBY + 1])
-    rare = (cells[1:] == cells[0]).all(axis=1).sum() <= max(1, _CHANCE_IF_SUSPECT * len(others))
-    return bool(rare and (cells % 1).any() and (len(columns) > 2 or own not in nearby))
+        return 1.0
+    if all(_is_outlying_sum(own, rest[~np.isnan(rest)]) for own, rest in columns):
+        return 0.0
+    own, rest = np.array([x for x, _ in columns]), np.column_stack([x for _, x in columns])
+    means, digits = np.nanmean(rest, axis=0), np.array([*map(_last_digit, own)])
+    if not (abs(own - means) <= 0.501 * np.minimum(0.1, digits)).all():
+        return 1.0
+    return _chance_of_middle(own, np.where(np.isnan(rest), own, rest))
+
+
+def _is_outlying_sum(value: float, others: Array) -> bool:
+    gap = max(others.min() - value, value - others.max())
+    return bool(gap >= np.ptp(others) / 2 and abs(value - others.sum()) <= _last_digit(value) / 2)
+
+
+def _chance_of_middle(middle: Array, rows: Array) -> float:
+    """The chance that one more of these rows is the one at their `middle`, digit for digit.
+
+    It is a normal density at its mean, so columns that move together are little further evidence.
+    """
+    steps = np.array([min(map(_last_digit, column)) for column in rows[:_NEARBY].T])
+    if (np.array([*map(_last_digit, middle)]) < steps).any():
+        return 0.0  # no row nearby has so many digits
+    variances = np.linalg.eigvalsh(np.cov(rows / steps, rowvar=False))
+    normal = np.prod(np.maximum(1, 2 * np.pi * variances) ** -0.5)
+    return float(max(normal, (rows == middle).all(axis=1).mean()))
 
 
 def _chance(numbers: _Numbers, columns: Collection[int], row: int, others: Array) -> float:

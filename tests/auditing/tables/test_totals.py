@@ -122,16 +122,36 @@ def test_a_last_row_that_may_be_rounded_means_is_asked_about(saved):
     assert len(saved({**table, "date": [f"2024-01-0{day}" for day in range(1, 7)]}).rows) == 6
 
 
-@pytest.mark.parametrize("digits", [1, 2, 3])
-@pytest.mark.parametrize("binary", [False, True])
+def probabilities(rng, size, binary, digits):
+    p = rng.random((size, 1))
+    y = rng.random((size, 1)) < p if binary else p
+    return np.hstack([y, (p + rng.normal(0, 0.1, (size, 2))).clip(0, 1)]).round(digits)
+
+
+def test_means_that_are_a_likely_round_are_played_unless_set_apart(tmp_path):
+    cells = probabilities(np.random.default_rng(0), 40, False, 1)
+    rows = [",".join(map(str, row)) for row in ("yab", *cells, cells.mean(axis=0).round(1))]
+    (path := tmp_path / "t.csv").write_text("\n".join(rows))
+    assert len(read_forecasts(path, Layout(outcome="y")).rows) == 41
+    path.write_text("\n".join([*rows[:-1], "", rows[-1]]))
+    with pytest.raises(BoundlabError, match=r"line 43: this row may hold the sums or means"):
+        read_forecasts(path, Layout(outcome="y"))
+
+
+@pytest.mark.parametrize(
+    ("how", "binary", "digits"),
+    [
+        *(("mean", False, digits) for digits in (2, 3)),
+        *(("mean", True, digits) for digits in (1, 2, 3)),
+        *(("sum", binary, 1) for binary in (False, True)),
+    ],
+)
 @pytest.mark.parametrize("size", [8, 40, 400])
-def test_means_to_one_decimal_are_never_played(size, binary, digits):
+def test_summaries_to_one_decimal_that_no_round_is_like_are_never_played(size, how, binary, digits):
     rng = np.random.default_rng(size)
     for _ in range(10):
-        p = rng.random((size, 1))
-        y = rng.random((size, 1)) < p if binary else p
-        cells = np.hstack([y, (p + rng.normal(0, 0.1, (size, 2))).clip(0, 1)]).round(digits)
-        table = np.vstack([cells, cells.mean(axis=0).round(1)])
+        cells = probabilities(rng, size, binary, digits)
+        table = np.vstack([cells, getattr(cells, how)(axis=0).round(1)])
         try:
             found = f"{len(read_forecasts(table, Layout(outcome=1)).rows)} rounds"
         except BoundlabError as error:
