@@ -142,6 +142,11 @@ class Layout:
         return tuple(markers)
 
     @property
+    def asks_about_markers(self) -> bool:
+        """False once the user has said that all numbers but the `markers` are real."""
+        return not np.isnan(self.markers).any()
+
+    @property
     def logged(self) -> str | None:
         """The name of the predictions' column."""
         if self.predictions is None:

@@ -1,11 +1,12 @@
 """Asking about numbers such as -999 or -1, which may have been written for a missing value."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from boundlab.advice import option
-from boundlab.auditing.tables.forecasts import Values
+from boundlab.auditing.tables.forecasts import Forecasts, Values
 from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Array
 
@@ -16,6 +17,8 @@ _MARKERS = [0, -1, -9, -88, -1000, *_CODES, *(-code for code in _CODES), *_INTEG
 _HUGE = 1e20  # scientific formats fill their gaps with numbers of this size or more
 _ENOUGH = 20  # distinct values that show where the data end
 _TAIL = 4  # steps between the outermost values, which show how closely they lie
+_RECENT = 20  # rounds that show where the outcomes stood
+_DEVIATIONS, _CHANCE = 3, 1e-3  # beyond these, zeros are not taken for luck
 
 
 def require_no_markers(forecasts: Values, scored: Sequence[Values]) -> None:
@@ -49,6 +52,40 @@ def require_no_markers(forecasts: Values, scored: Sequence[Values]) -> None:
                 f"Give {option('missing', markers)} if it does, or {option('missing', 'none')} "
                 "if it is a real value."
             )
+
+
+def require_known_outcomes(table: Forecasts) -> None:
+    """Refuse outcomes of 0 that end a table and may stand for "not yet known".
+
+    The rounds are in the order of play. Outcomes that were ever 0 before, or that take only a few
+    values, are never asked about.
+    """
+    if not table.outcomes:
+        return
+    outcomes = table.outcomes.numbers[:, 0]
+    known = int((outcomes == 0).argmax())
+    earlier, zeros = outcomes[:known], len(outcomes) - known
+    if outcomes[known:].any() or len(np.unique(earlier)) <= _TAIL:
+        return
+    recent = earlier[-_RECENT:]
+    far = abs(recent.mean()) > _DEVIATIONS * recent.std(ddof=1)
+    # This many zeros could fall in so many ways, of which just one puts them all at the end.
+    bunched = math.comb(len(outcomes), min(zeros, known, _RECENT)) > 1 / _CHANCE
+    if (far or bunched) and not _lead_to_zero(recent, table.advice.numbers[known:]):
+        which = "the last outcome is" if zeros == 1 else f"the last {zeros:,} outcomes are"
+        raise BoundlabError(
+            f"{table.outcomes.origin.of(known)}: {which} 0, though no earlier one is, and the "
+            f"experts forecast {np.nanmedian(table.advice.numbers[known:]):.4g}. If 0 stands for "
+            f'"not yet known", empty those cells or give {option("missing", 0)}. If it is a real '
+            f"outcome, give {option('missing', 'none')}."
+        )
+
+
+def _lead_to_zero(outcomes: Array, forecasts: Array) -> bool:
+    """Whether the outcomes dwindle almost to 0, or the forecasts that come after them expect it."""
+    least = abs(outcomes).min()
+    dwindle = abs(outcomes[-1]) == least <= np.ptp(outcomes) / 3
+    return bool(dwindle or np.nanmedian(abs(forecasts)) < least / 2)
 
 
 def _real_values(forecasts: Values, scored: Sequence[Values]) -> list[int]:

@@ -13,7 +13,7 @@ from boundlab.auditing.tables.forecasts import Forecasts, Values
 from boundlab.auditing.tables.layout import Layout, Table
 from boundlab.auditing.tables.listed_order import in_experts_order
 from boundlab.auditing.tables.long_tables import widened
-from boundlab.auditing.tables.markers import require_no_markers
+from boundlab.auditing.tables.markers import require_known_outcomes, require_no_markers
 from boundlab.auditing.tables.names import listing, names_an_index, numbers_rows
 from boundlab.auditing.tables.ordering import in_order, ordering_clock
 from boundlab.auditing.tables.raw_table import (
@@ -29,37 +29,17 @@ from boundlab.auditing.tables.totals import require_no_subtotals
 from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Array
 
+_SCORED: tuple[str, ...] = ("outcome", "predictions")
+
 
 def read_forecasts(source: Table, layout: Layout) -> Forecasts:
     """The rounds that can be played, in order, with notes on all that was decided on the way."""
     sources, layout = gathered(source, layout)
-    raw, outcomes = sources.raw, sources.outcomes
-    roles = _roles(raw, layout)
+    raw, roles = sources.raw, _roles(sources.raw, layout)
     columns, choice = _forecast_columns(sources, layout, roles)
-    scored = {role: roles[role] for role in ("outcome", "predictions") if role in roles}
+    scored = {role: roles[role] for role in _SCORED if role in roles}
     used = [*columns, *scored.values()]
-    numbers = raw.numbers(used)
-    written = [*((raw, column) for column in used), *sources.elsewhere]
-    require_one_currency(written)
-    advice = Values.of(raw, numbers[:, : len(columns)], columns)
-    own = {
-        role: Values.of(raw, numbers[:, i : i + 1], [column])
-        for i, (role, column) in enumerate(scored.items(), len(columns))
-    }
-    if not np.isnan(layout.markers).any():
-        require_no_markers(advice, [*filter(None, [outcomes]), *own.values()])
-    require_percent_signs(written)
-    require_no_thousands(raw, used, numbers)
-    table = Forecasts(
-        advice.origin.columns,
-        advice,
-        outcomes or own.get("outcome"),
-        own.get("predictions"),
-        np.arange(len(raw)),
-        raw.places,
-        notes=(*raw.notes, *choice),
-    ).skipping(sources.spare, "no expert")
-    rounds, guessed = None, columns if layout.experts is None else []
+    table, rounds = _rows_as_rounds(sources, layout, columns, scored).noting(*choice), None
     if layout.long:
         table, rounds = widened(raw, table, layout, used)
     elif "round" in roles:
@@ -74,11 +54,12 @@ def read_forecasts(source: Table, layout: Layout) -> Forecasts:
     if layout.dates and not (sources.written_dates or (clock and has_written_dates(raw))):
         raise BoundlabError(f"{option('dates')} is given, but no written dates order the rows.")
     if not layout.long and not layout.duplicates:
+        guessed = columns if layout.experts is None else []
         if "round" in roles:
             _require_distinct_rounds(raw, roles["round"], used, guessed)
         elif clock:
             _require_one_series(clock, table.rows, used, guessed)
-        if outcomes:
+        if sources.outcomes:
             _require_own_outcomes(table)
     times, names = _label_columns(raw, clock, roles.get("round"), used)
     if rounds is not None and times != names and _varies_within_rounds(raw, times, table, rounds):
@@ -92,7 +73,39 @@ def read_forecasts(source: Table, layout: Layout) -> Forecasts:
     table = replace(table, times=raw.by_name(times), names=raw.by_name(names))
     if not (times or names) and raw.index is not None:
         table = replace(table, names={"index": raw.index})
-    return in_order(table, clock, rounds) if clock and unsorted else table
+    if clock and unsorted:
+        table = in_order(table, clock, rounds)
+    if layout.asks_about_markers:
+        require_known_outcomes(table)
+    return table
+
+
+def _rows_as_rounds(
+    sources: Sources, layout: Layout, columns: list[int], scored: dict[str, int]
+) -> Forecasts:
+    """A round for each row. `scored` has the columns of the outcomes and the predictions."""
+    raw, used = sources.raw, [*columns, *scored.values()]
+    numbers = raw.numbers(used)
+    written = [*((raw, column) for column in used), *sources.elsewhere]
+    require_one_currency(written)
+    advice = Values.of(raw, numbers[:, : len(columns)], columns)
+    own = {
+        role: Values.of(raw, numbers[:, i : i + 1], [column])
+        for i, (role, column) in enumerate(scored.items(), len(columns))
+    }
+    if layout.asks_about_markers:
+        require_no_markers(advice, [*filter(None, [sources.outcomes]), *own.values()])
+    require_percent_signs(written)
+    require_no_thousands(raw, used, numbers)
+    return Forecasts(
+        advice.origin.columns,
+        advice,
+        sources.outcomes or own.get("outcome"),
+        own.get("predictions"),
+        np.arange(len(raw)),
+        raw.places,
+        notes=raw.notes,
+    ).skipping(sources.spare, "no expert")
 
 
 def _label_columns(

@@ -83,3 +83,58 @@ def test_a_loss_of_zero_is_real():
     frame = uniform(10, 30)
     frame.loc[5, "a"] = 0
     assert read_forecasts(frame, Layout(losses=True)).advice.numbers[5, 1] == 0
+
+
+def ending_in_zeros(outcomes, zeros, noise=0.05):
+    """Two experts follow these outcomes, of which the last few are then written as 0."""
+    y = np.array(outcomes, dtype=float)
+    a, b = y + noise * y.std() * np.random.default_rng(0).normal(size=(2, len(y)))
+    y[len(y) - zeros :] = 0
+    return pd.DataFrame({"y": y, "a": a, "b": b}).round(4)
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "zeros"),
+    [
+        (uniform(100, 130)["y"], 1),
+        (uniform(10, 30)["y"], 25),
+        (uniform(-30, -10)["y"], 3),
+        (uniform(-5, 25)["y"], 3),
+        (uniform(-0.02, 0.02, digits=4)["y"], 5),
+        (np.arange(1, 100), 1),
+        (np.arange(100, 80, -1), 2),
+    ],
+)
+def test_last_outcomes_of_zero_may_be_unknown(outcomes, zeros):
+    frame, known = ending_in_zeros(outcomes, zeros), len(outcomes) - zeros
+    with pytest.raises(BoundlabError, match=rf"row {known + 1}, .*--missing 0.*--missing none"):
+        read(frame)
+    assert read(frame, missing=0).outcomes.numbers[:, 0].tolist() == [*frame["y"][:known]]
+    assert len(read(frame, missing="none").rows) == len(frame)
+
+
+def test_the_last_outcomes_are_the_latest_in_any_layout():
+    frame = ending_in_zeros(uniform(10, 30)["y"], 3)
+    frame = frame.assign(date=pd.date_range("2024", periods=40))[::-1]
+    for table, layout in (
+        (frame, {}),
+        (frame.drop(columns="y"), {"outcomes": frame[["date", "y"]]}),
+        (frame.melt(["date", "y"]), {"round": "date", "expert": "variable", "forecast": "value"}),
+    ):
+        with pytest.raises(BoundlabError, match="the last 3 outcomes are 0"):
+            read_forecasts(table, Layout(outcome="y", **layout))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        uniform(0.6, 0.9).assign(y=[1] * 30 + [0] * 10),
+        ending_in_zeros([0, 12, 0, 0, 25, 31, 0, 18, 22, 27] * 4, 8),
+        ending_in_zeros([*range(60, 0, -2), 1, 1, 1, 1], 4),
+        ending_in_zeros([*uniform(10, 30)["y"], 0, 0, 0], 3),
+        ending_in_zeros([3, 1, 4, 2, 5, 2, 3, 1, 2, 3], 1),
+    ],
+    ids=["an event", "often zero", "dwindling", "forecast", "small counts"],
+)
+def test_last_outcomes_of_zero_that_the_table_explains_are_real(frame):
+    assert len(read(frame).rows) == len(frame)

@@ -284,7 +284,9 @@ def table_of(cells, name="x"):
 
 
 @pytest.mark.parametrize("year", ["", " 2023"])
-@pytest.mark.parametrize("language", ["gv", "kw", "br", "gd", "haw", "se", "yi", "chr", "yav", "sr_Latn", "ar_DZ"])
+@pytest.mark.parametrize(
+    "language", ["gv", "kw", "br", "gd", "haw", "se", "yi", "chr", "yav", "sr_Latn", "ar_DZ"]
+)
 def test_months_of_small_languages_are_never_played_backwards(saved, language, year):
     names = Locale.parse(language).months["stand-alone"]["wide"]
     table = table_of([names[month] + year for month in range(1, 13)])
