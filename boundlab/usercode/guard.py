@@ -26,7 +26,7 @@ from boundlab.search.search import MOST_FAULTS, Search
 from boundlab.search.shrink import MOST_STEPS, shrink
 from boundlab.search.stats import SearchStats
 from boundlab.usercode.command import closing_programs
-from boundlab.usercode.harness import sandboxed
+from boundlab.usercode.harness import keeping_generators, sandboxed
 
 T = TypeVar("T")
 Work = Callable[[], Any]
@@ -92,8 +92,13 @@ def _confined(problem: Problem, condition: str) -> Problem | None:
 
 
 def _self_contained(work: Callable[[], T]) -> Callable[[], T]:
-    """The work closes the programs that it starts, and spells its advice as this process does."""
-    return partial(with_spelling, ON_COMMAND_LINE.get(), partial(closing_programs, work))
+    """The work tidies up after the code, and spells its advice as this process does."""
+    return partial(with_spelling, ON_COMMAND_LINE.get(), partial(_tidily, work))
+
+
+def _tidily(work: Callable[[], T]) -> T:
+    with keeping_generators():
+        return closing_programs(work)
 
 
 def _hurried() -> Watcher:

@@ -6,6 +6,7 @@ import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import repeat
@@ -40,7 +41,7 @@ _ENVIRONMENT = (ImportError, OSError, MemoryError)
 # Code that returns no more values than these, such as 0, 1/2 and 1, has chosen them.
 _FEW_VALUES = 5
 _SCALARS = (float, int, np.floating, np.integer, np.bool_)
-_FLOAT = np.dtype(float)
+_KEEPING = ContextVar("keeping_generators", default=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,7 +87,7 @@ class _Weighs:
         is_method = callable(self._weights)
         if not is_method:
             self._weights = partial(getattr, learner, "weights")
-        self._shape, self._pulse = (n,), HEARTBEAT.get().pulse
+        self._n, self._pulse = n, HEARTBEAT.get().pulse
         self._pulse.weighs = True
         self._watched = script is None or script.thresholds is not None
         self._is_told = (
@@ -101,16 +102,14 @@ class _Weighs:
     @property
     def shown(self) -> Array:
         """The weights so far, a row for each trial."""
-        return np.frombuffer(b"".join(self._rows)).reshape(-1, *self._shape)
+        return np.frombuffer(b"".join(self._rows)).reshape(-1, self._n)
 
     def predict(self, advice: Array) -> float:
         self._pulse.calls += 1
         self.returned = returned = (
             self._weights(~np.isnan(advice)) if self._is_told else self._weights()
         )
-        is_plain = type(returned) is np.ndarray and returned.dtype is _FLOAT
-        if not (is_plain and (weights := returned).shape == self._shape):
-            weights = numbers(returned, len(advice), "weights()", "expert")
+        weights = numbers(returned, self._n, "weights()", "expert")
         self._rows.append(weights.tobytes())
         if not self._watched:
             return 0.0
@@ -219,25 +218,34 @@ def _require_predictions(code: "UserCode", setting: Setting) -> None:
     if _needs_weights(setting):
         raise Misuse(
             f"{code.name} predicts from advice, and in this game a learner only shows weights() "
-            "and "
-            f"is then handed the {what_is_handed(setting)}. For advice and outcomes, name their "
-            f"loss, as in {option('loss', 'absolute')}"
+            f"and is then handed the {what_is_handed(setting)}. For advice and outcomes, name "
+            f"their loss, as in {option('loss', 'absolute')}"
             + (f", and leave out {option('gains', True)}." if setting.gains else ".")
         )
 
 
 @contextmanager
+def keeping_generators() -> Iterator[None]:
+    """Restore the global generators afterwards. That is slow, so only the outermost block does."""
+    if _KEEPING.get():
+        yield
+        return
+    states, token = (random.getstate(), np.random.get_state()), _KEEPING.set(True)
+    try:
+        yield
+    finally:
+        _KEEPING.reset(token)
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+
+
+@contextmanager
 def sandboxed(rng: np.random.Generator) -> Iterator[None]:
     """Seed the global generators for a while, and keep warnings from becoming crashes."""
-    before, seed = (random.getstate(), np.random.get_state()), int(rng.integers(2**31))
-    random.seed(seed)
-    np.random.seed(seed)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        random.setstate(before[0])
-        np.random.set_state(before[1])
+    with keeping_generators(), warnings.catch_warnings(action="ignore"):
+        random.seed(seed := int(rng.integers(2**31)))
+        np.random.seed(seed)
+        yield
 
 
 def play(
@@ -361,7 +369,7 @@ def _trial_by_trial(
 def _call(code: "UserCode", game: Sequence, arguments: dict[str, Any]) -> _Played:
     try:
         made = code.function(game.advice.copy(), game.outcomes.copy(), **arguments)
-        predictions = numbers(made, game.T, "It", "trial")
+        predictions = numbers(made, game.T, "It", "trial").copy()  # the code may reuse its array
     except BaseException as error:
         raise blame(error, code.name, game.realised(game.outcomes), None) from error
     return _Played(predictions, game.outcomes, code.tolerance_for(made))

@@ -14,6 +14,11 @@ class Unreadable(TypeError):
 
 def numbers(returned: Any, size: int, culprit: str, each: str) -> Array:
     """One number for each of `size` things, from a row, a column or a dict of 0 to size - 1."""
+    try:  # this runs on every trial, so the usual forms come first
+        if (row := np.asarray(returned, float)).shape == (size,):
+            return row
+    except (TypeError, ValueError, RuntimeError):
+        pass
     if isinstance(returned, Mapping) and returned.keys() == {*range(size)}:
         returned = [returned[index] for index in range(size)]
     row = _floats(returned, culprit, f"a list or an array with one number for each {each}")
