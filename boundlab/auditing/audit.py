@@ -24,6 +24,7 @@ from boundlab.core.losses import LINEAR, loss_named
 from boundlab.core.setting import Setting
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula, canonical_name
+from boundlab.formulas.bases import equations, require_no_base
 from boundlab.formulas.formula import FormulaLike
 from boundlab.formulas.spelling import bare, constant_name
 from boundlab.formulas.symbols import SYMBOLS, of_kind
@@ -99,6 +100,7 @@ def run_audit(source: Any, layout: Layout, question: AuditQuestion) -> Audit:
         baselines.baseline(theorem, share, loss, game.n, game.T, units.ends)
         for theorem, share in zip(theorems, shares, strict=True)
     ]
+    require_no_base(x for each in chosen for x in equations(each.problem.claim.params))
     data = ScaledData(game.scored_by(function), table.experts, units, Rounds.of(table))
 
     def logged(problem: Problem) -> AuditRow:

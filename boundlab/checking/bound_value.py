@@ -12,6 +12,7 @@ from boundlab.core.claim import Claim
 from boundlab.core.setting import Setting
 from boundlab.errors import BoundlabError, unknown
 from boundlab.formulas import Formula
+from boundlab.formulas.bases import equations, require_no_base
 from boundlab.formulas.parameters import resolved
 from boundlab.formulas.symbols import of_kind
 from boundlab.learners import LEARNERS
@@ -51,6 +52,7 @@ def bound_value(
     learner = LEARNERS[theorem.learner]
     question = Question(params=params, loss=loss, binary_outcomes=binary_outcomes)
     bindings = read_bindings(question, learner, renames=False)
+    require_no_base([*equations(bindings.formulas), *bindings.assumptions])
     setting = choose_setting(question, bindings, learner, learner, theorem)
     stated_claim(theorem, setting, bindings)  # refuses values that the theorem does not speak of
     claim = theorem.claim(setting)

@@ -13,6 +13,7 @@ from boundlab.checking.request import Request
 from boundlab.core.claim import Claim
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
+from boundlab.formulas.bases import equations, require_no_base
 from boundlab.formulas.sums import RATE
 from boundlab.formulas.symbols import SYMBOLS, of_kind
 from boundlab.formulas.tree import call, names_in
@@ -60,6 +61,9 @@ class OpenClaim:
             )
         if any(free[0] in each.symbols for each in formula.sums.values()):
             raise BoundlabError(f"{free[0]} stands inside a sum. Move it in front, {example}.")
+        values = equations(bindings.formulas)
+        letters = {name: typed for typed, name in bindings.renamed.items()}
+        require_no_base([formula, *bindings.assumptions, *values], letters)
         at_one = replace(reading, formulas=(formula.substitute({free[0]: Formula.of(1)}),))
         problem = build_from(request, learner, bindings, at_one)[0]
         if RATE not in problem.claim.params:

@@ -16,6 +16,7 @@ from boundlab.core.losses import LINEAR
 from boundlab.core.sequence import Sequence, checked_sequence
 from boundlab.core.trace import Trace
 from boundlab.errors import BoundlabError
+from boundlab.formulas.bases import equations, require_no_base
 from boundlab.formulas.parameters import resolved
 from boundlab.isolation.timeouts import one_at_a_time
 from boundlab.learners import is_model
@@ -39,6 +40,7 @@ def run(
     if outcomes is None and request.loss != "portfolio":
         request = _for_losses(request)
     problem = _with_own_pool(build_for_run(request.load_learner(), request))
+    require_no_base(equations(problem.claim.params))
     learner, setting = problem.learner, problem.setting
     game = checked_sequence(advice, outcomes, setting, absences=learner.sleeps, extras=values)
     if prior is not None:

@@ -19,6 +19,7 @@ from boundlab.core.learner import Point
 from boundlab.core.sequence import Sequence
 from boundlab.errors import BoundlabError, InternalError
 from boundlab.formulas import Formula, canonical_name
+from boundlab.formulas.bases import equations, require_no_base
 from boundlab.isolation.timeouts import one_at_a_time
 from boundlab.judge.finding import Finding
 from boundlab.learners import built_in
@@ -118,6 +119,7 @@ def worst_cases(
 
 def _whole(name: str, value: Any) -> int:
     formula, least = Formula.of(value), int(name != "best")
+    require_no_base(equations({name: formula}))
     number = None if formula.symbols else formula.exact({})
     if isinstance(number, Fraction) and number.denominator == 1 and least <= number <= _LARGEST:
         return int(number)
@@ -138,6 +140,7 @@ def _problem(name: str, given: dict[str, Any], budget: int) -> Problem:
             "and there is no exact solver. hedge has one for any eta that varies with t."
         )
     problem = Request(learner=name, params=params, budget=budget).problems()[0]
+    require_no_base(equations(problem.claim.params))
     sizes = {"n", "T", "t"} if "T" in SOLVED[name] else {"n"}
     for key, value in problem.claim.params.items():
         if unknown := sorted(value.symbols - sizes):

@@ -233,11 +233,6 @@ class Formula:
         tree = shape.solved(self._as_expression(), name, Name(equals))
         return None if tree is None else Formula(tree)
 
-    def in_base_2(self) -> "Formula | None":
-        """The formula with every bare `log` read as log2, if it has one."""
-        tree = replace(self.tree, {}, {"log": "log2"})
-        return None if tree == self.tree else Formula(tree)
-
     def floats(self, values: Mapping[str, ArrayLike | Fraction]) -> NDArray[Any]:
         """Evaluate quickly, in 64-bit floats.
 
@@ -467,20 +462,6 @@ def read_assumption(source: object, notation: Notation) -> Reading:
                     f"to use {name} as a name of your own, add {assign(name, own)}."
                 )
     return reading
-
-
-def require_one_verdict(
-    parts: Iterable[Formula], natural: str, binary: str, letters: Mapping[str, str]
-) -> None:
-    """Refuse a bare log in these `parts` if one base refutes what the other lets stand."""
-    verdicts = {natural, binary}
-    if "refuted" in verdicts and verdicts & {"proved", "unrefuted"}:
-        pairs = [(x, other) for x in parts if (other := x.in_base_2()) is not None]
-        in_e, in_2 = (", ".join(x.spelt(letters) for x in xs) for xs in zip(*pairs, strict=True))
-        raise BoundlabError(
-            "A bare log has two readings, and here they give different verdicts. Write ln or log2 "
-            f"in its place.\n  {natural} with {in_e}\n  {binary} with {in_2}"
-        )
 
 
 def _array(name: str, values: Mapping[str, ArrayLike | Fraction]) -> Any:

@@ -17,8 +17,9 @@ from boundlab.core.claim import Claim
 from boundlab.core.setting import Setting
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
+from boundlab.formulas.bases import in_base_2, require_one_verdict
 from boundlab.formulas.consistency import require_one_spelling
-from boundlab.formulas.formula import FormulaLike, read, read_assumption, require_one_verdict
+from boundlab.formulas.formula import FormulaLike, read, read_assumption
 from boundlab.formulas.functions import FUNCTIONS
 from boundlab.formulas.notation import Notation
 from boundlab.formulas.spelling import bare, constant_name
@@ -196,15 +197,12 @@ def prove(
     ends = own_ends(symbols, given, {end for x in assumed for end in x.infinite_ends})
     letters = {name: typed for typed, name in renamed.items()}
     derivation, region = _derived(steps, given, ends, symbols, letters)
-    if any(x.in_base_2() is not None for x in (*steps, *given)):
-        binary, assumed_so = (
-            [x if (y := x.in_base_2()) is None else y for x in part] for part in (steps, given)
-        )
-        try:
-            verdict = _derived(binary, assumed_so, ends, symbols, letters)[0].verdict
-        except BoundlabError:
-            verdict = "inconclusive"  # in base 2 it is undefined, so it has one reading
-        require_one_verdict([*steps, *given], derivation.verdict, verdict, letters)
+
+    def verdict_in_base_2() -> Verdict:
+        stated, so_assumed = ([*map(in_base_2, part)] for part in (steps, given))
+        return _derived(stated, so_assumed, ends, symbols, letters)[0].verdict
+
+    require_one_verdict([*steps, *given], derivation.verdict, verdict_in_base_2, letters)
     if certificate is not None and derivation.verdict == "proved":
         from boundlab.proving.coq.certificate import write_inequalities
 

@@ -242,8 +242,6 @@ def test_building_formulas():
     a, b = Formula.of("n + 1"), Formula.of("log(T)")
     assert str((a - a) * b / (a + b)) == "(n + 1 - (n + 1))*ln(T)/(n + 1 + ln(T))"
     assert str((a * b).substitute({"n": b, "T": a})) == "(ln(T) + 1)*ln(n + 1)"
-    assert str((b + Formula.of("ln(n)")).in_base_2()) == "log2(T) + ln(n)"
-    assert a.in_base_2() is None
 
 
 def test_sympy_is_not_imported_for_text():

@@ -84,5 +84,5 @@ def test_the_advice_on_the_prior_keeps_the_algorithm():
     ],
 )
 def test_a_bare_log_would_make_another_algorithm_in_base_2(table):
-    with pytest.raises(BoundlabError, match=r'Write ".*ln\(.*" or ".*log2\(.*"'):
+    with pytest.raises(BoundlabError, match=r"Either .*ln\(.*\n  or .*log2\("):
         Rule(**table)

@@ -1,9 +1,13 @@
 """A log, a total or a lag that a paper may mean otherwise is refused, with advice that works."""
 
+from contextlib import nullcontext
+
 import pytest
 
 import boundlab
 from boundlab import BoundlabError, Formula
+from boundlab.checking.bound_value import bound_value
+from boundlab.formulas.bases import require_no_base
 
 WM = "weighted-majority"
 
@@ -41,6 +45,49 @@ def test_a_bare_log_stands_if_the_bases_agree():
 def test_a_bare_log_is_refused_in_prove_if_its_base_decides():
     with pytest.raises(BoundlabError, match=r"refuted with ln\(2\*n\) >= 1\n  proved with log2"):
         boundlab.prove("log(2*n) >= 1")
+
+
+_TABLE = [[0.1, 0.9], [0.8, 0.3], [0.2, 0.6]], [0, 1, 1]
+_NUMBERS = {
+    "sharpen": lambda x: boundlab.sharpen(WM, f"M <= C*(best + {x})", budget=100),
+    "assumed": lambda x: boundlab.sharpen(WM, "M <= C*T", assume=f"{x} <= 2", budget=100),
+    "worst case": lambda x: boundlab.worst_case("hedge", params={"T": 2, "eta": x}),
+    "bound": lambda x: bound_value("hedge", {"n": "2", "T": "9", "eta": x}, None, False),
+    "run": lambda x: boundlab.run("hedge", *_TABLE, params={"eta": x}),
+    "audit": lambda x: boundlab.audit(*_TABLE, learners=["hedge"], params={"eta": x}),
+}
+
+
+@pytest.mark.parametrize("answer", _NUMBERS.values(), ids=_NUMBERS)
+def test_a_bare_log_is_refused_where_the_answer_is_a_number(answer):
+    with pytest.raises(BoundlabError, match=r"Either .*ln\(n\).*\n  or .*log2\(n\)"):
+        answer("log(n)")
+
+
+def test_a_bare_log_gives_a_number_if_its_base_cancels():
+    value = _NUMBERS["bound"]
+    assert value("log(n + 2)/log(2)").bound == pytest.approx(value("2").bound)
+
+
+@pytest.mark.parametrize(
+    ("text", "cancels"),
+    [
+        ("loss <= (best*log(1/beta) + log(n))/log(2/(1 + beta))", True),
+        ("sqrt(log(n)*log(T)) <= max(log(n), 0)", True),
+        ("(log(n))^2/log(T) >= sum(log(1 + l))", True),
+        ("log(n) >= 0", True),
+        ("log(n) >= 1", False),
+        ("loss <= (best*ln(1/beta) + log(n))/log(2)", False),
+        ("log(log(n)) <= log(T)", False),
+        ("exp(log(n)) <= exp(log(T))", False),
+        ("floor(log(n)) <= log(T)", False),
+        ("(log(n))^T <= log(T)", False),
+        ("2^(log(n)) <= T", False),
+    ],
+)
+def test_where_the_base_cancels(text, cancels):
+    with nullcontext() if cancels else pytest.raises(BoundlabError, match="two readings"):
+        require_no_base([Formula.of(text)])
 
 
 @pytest.mark.parametrize(

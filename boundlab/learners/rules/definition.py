@@ -14,6 +14,7 @@ import numpy as np
 from boundlab.core.variable import Variable
 from boundlab.errors import BoundlabError, unknown
 from boundlab.formulas import Formula
+from boundlab.formulas.bases import require_no_base
 from boundlab.formulas.formula import read, read_assumption
 from boundlab.formulas.notation import Notation
 from boundlab.formulas.parameters import substituted
@@ -367,8 +368,7 @@ class _Reader:
         formula = read(text, self.notation).one
         if formula.relation:
             raise BoundlabError(f"{formula} is a relation, and a value is needed.")
-        if binary := formula.in_base_2():
-            raise BoundlabError(f'A bare log has two readings. Write "{formula}" or "{binary}".')
+        require_no_base([formula])
         return Formula(rewritten(formula.tree, _as_name))
 
     def ranges(self, key: str, table: Mapping[str, str]) -> dict[str, Range]:
