@@ -1,7 +1,7 @@
 """Whether a claim about a built-in learner follows from its machine-checked theorems."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
@@ -10,6 +10,7 @@ from itertools import islice
 from flint import ctx
 
 from boundlab.bounds.catalogue import theorems_of
+from boundlab.bounds.theorem import Theorem
 from boundlab.core.claim import Claim
 from boundlab.core.setting import Setting
 from boundlab.formulas import Formula
@@ -22,9 +23,11 @@ from boundlab.proving.facts import parsed, without_regret
 from boundlab.proving.points import Either, PointSearch, negated, to_float
 from boundlab.proving.smt import Solver
 
+Hint = dict[str, float]
+
 _HINT_REGIONS = (("n >= 2", "best = 0"), ("n >= 2", "best >= 1"))
-_DIGITS = 5  # of a least constant
-_LARGEST_CONSTANT = 10**9
+_SHORT = Context(prec=5, rounding=ROUND_CEILING)  # the digits of a least constant
+_FINEST, _LARGEST_CONSTANT = Decimal("1e-9"), 10**9
 
 
 @dataclass(frozen=True)
@@ -48,11 +51,11 @@ class Implication:
     """
 
     proof: Proof | None = None
-    hints: tuple[dict[str, float], ...] = ()
+    hints: tuple[Hint, ...] = ()
 
 
-def implied(claim: Claim, learner: str, setting: Setting) -> Implication:
-    """A proof of `claim` over its whole domain, or else where a game might refute it."""
+def implied(claim: Claim, learner: str, setting: Setting, *, hints: bool = True) -> Implication:
+    """A proof of `claim` over its whole domain, or else `hints` at where a game might refute it."""
     if proof := _as_quoted(claim, learner, setting):
         return Implication(proof)
     problem = goal_of(claim, learner, setting)
@@ -60,25 +63,33 @@ def implied(claim: Claim, learner: str, setting: Setting) -> Implication:
         return Implication()
     same = next((premise for premise in problem.premises if _is_the_claim(premise, problem)), None)
     if same is not None:
-        inhabited = _search(problem, problem.premises).exists()
-        return Implication(Proof(same.theorem.name, solver=False) if inhabited else None)
+        return Implication(Proof(same.theorem.name, solver=False) if _has_points(problem) else None)
     # Most claims follow from the theorem that they resemble. The others only add symbols and facts.
-    nearest = [premise.theorem for premise in _ranked(problem)[:1]]
-    small = goal_of(claim, learner, setting, nearest) if len(problem.premises) > 1 else None
-    promising = small and not _search(small, small.premises, failing=True).exists()
-    if small and promising and (proof := _deduced(small)):
+    nearest = _nearest(problem) if len(problem.premises) > 1 else ()
+    if nearest and (proof := _from_only(nearest, claim, learner, setting)):
         return Implication(proof)
-    if hints := _hints(problem, claim):
-        return Implication(hints=hints)
-    return Implication(_deduced(problem))
+    if anywhere := _hint(problem, claim):
+        return Implication(hints=_hints(problem, claim, anywhere) if hints else ())
+    return Implication(_deduced(problem, tried=nearest))
 
 
-def _deduced(problem: Goal) -> Proof | None:
+def _nearest(problem: Goal) -> list[Theorem]:
+    return [premise.theorem for premise in _ranked(problem)[:1]]
+
+
+def _from_only(
+    theorems: Sequence[Theorem], claim: Claim, learner: str, setting: Setting
+) -> Proof | None:
+    problem = goal_of(claim, learner, setting, theorems)
+    return None if problem is None or _can_fail(problem, problem.premises) else _deduced(problem)
+
+
+def _deduced(problem: Goal, tried: Sequence[Theorem] = ()) -> Proof | None:
     """The solver's proof. A claim with no point in its domain gets none."""
-    if not _search(problem, problem.premises).exists():
+    if not _has_points(problem):
         return None
     solver = Solver()
-    for premises in _selections(problem):
+    for premises in _selections(problem, tried):
         if (names := theorems_needed(problem, premises, solver)) is not None:
             return Proof(" and ".join(names) or None, solver=True)
     return None
@@ -92,28 +103,41 @@ def least_constant(
     The value returned always has its proof. It is the least if raising it only weakens the claim.
     """
 
-    def proof_at(value: Decimal) -> Proof | None:
-        params = {**claim.params, constant: Formula.of(Fraction(value))}
-        return implied(replace(claim, params=params), learner, setting).proof
+    def at(value: Decimal) -> Claim:
+        return replace(claim, params={**claim.params, constant: Formula.of(Fraction(value))})
 
-    short = Context(prec=_DIGITS, rounding=ROUND_CEILING)
-    low = high = short.create_decimal(repr(float(above)) if math.isfinite(above) else 0)
+    def proof_at(value: Decimal) -> Proof | None:
+        return implied(at(value), learner, setting, hints=False).proof
+
+    start = _SHORT.create_decimal(repr(float(above)) if math.isfinite(above) else 0)
+    if (problem := goal_of(at(start), learner, setting)) is None:
+        return None
+    # To fail with all the theorems takes far longer than with the nearest, which most often gives
+    # the least value. So the others are first asked only whether they do better.
+    least = _least(lambda value: _from_only(_nearest(problem), at(value), learner, setting), start)
+    if least is None or (
+        least > start and proof_at(min(_SHORT.next_minus(least), least - _FINEST))
+    ):
+        least = _least(proof_at, start)
+    return (Fraction(least), proof) if least is not None and (proof := proof_at(least)) else None
+
+
+def _least(passes: Callable[[Decimal], object], start: Decimal) -> Decimal | None:
+    """The least short value from `start` on that passes, by growing steps and then by halving."""
+    low = high = start
     step = max(abs(low) / 64, Decimal("0.125"))
-    while (proof := proof_at(high)) is None:
+    while not passes(high):
         if high > _LARGEST_CONSTANT:
             return None
-        low, high, step = high, short.add(high, step), step * 8
-    while (middle := _between(low, high, short)) is not None:
-        if (found := proof_at(middle)) is None:
-            low = middle
-        else:
-            high, proof = middle, found
-    return Fraction(high), proof
+        low, high, step = high, _SHORT.add(high, step), step * 8
+    while (middle := _between(low, high)) is not None:
+        low, high = (low, middle) if passes(middle) else (middle, high)
+    return high
 
 
-def _between(low: Decimal, high: Decimal, short: Context) -> Decimal | None:
-    middle = Decimal(0) if low < 0 < high else short.plus((low + high) / 2)
-    return middle if low < middle < high and high - low > Decimal("1e-9") else None
+def _between(low: Decimal, high: Decimal) -> Decimal | None:
+    middle = Decimal(0) if low < 0 < high else _SHORT.plus((low + high) / 2)
+    return middle if low < middle < high and high - low > _FINEST else None
 
 
 def _as_quoted(claim: Claim, learner: str, setting: Setting) -> Proof | None:
@@ -123,7 +147,7 @@ def _as_quoted(claim: Claim, learner: str, setting: Setting) -> Proof | None:
         if stated and (stated.formula, stated.assumptions) == (claim.formula, claim.assumptions):
             problem = goal_of(claim, learner, setting, [theorem])
             same = problem and any(_is_the_claim(x, problem) for x in problem.premises)
-            if problem and same and _search(problem, problem.premises).exists():
+            if problem and same and _has_points(problem):
                 return Proof(theorem.name, solver=False)
     return None
 
@@ -156,6 +180,15 @@ def _search(problem: Goal, premises: Sequence[Premise], *, failing: bool = False
     return PointSearch([*wanted, (negated(problem.goal),)], problem.whole, _breaking_loss(problem))
 
 
+def _has_points(problem: Goal) -> bool:
+    return _search(problem, problem.premises).exists()
+
+
+def _can_fail(problem: Goal, premises: Sequence[Premise], **effort: int) -> bool:
+    """Whether a point was found at which these theorems hold and the claim does not."""
+    return _search(problem, premises, failing=True).exists(**effort)
+
+
 def _breaking_loss(problem: Goal) -> dict[str, Formula]:
     """A substitution that raises `loss` to just past the claim's bound, if it is below that."""
     smaller, larger = without_regret(problem.goal).ordered
@@ -171,19 +204,17 @@ def _breaking_loss(problem: Goal) -> dict[str, Formula]:
     return {"loss": Formula(call("max", parsed("loss").tree, least.tree))}
 
 
-def _hints(problem: Goal, claim: Claim) -> tuple[dict[str, float], ...]:
-    """Points where the claim might fail, first those with n >= 2.
+def _hints(problem: Goal, claim: Claim, anywhere: list[Hint]) -> tuple[Hint, ...]:
+    """Points with n >= 2 where the claim might fail, and then those found `anywhere`.
 
     The theorems are loosest for a single expert, but there no game is hard.
     """
-    if not (anywhere := _hint(problem, claim)):
-        return ()
     narrowed = (replace(problem, given=(*problem.given, *map(parsed, x))) for x in _HINT_REGIONS)
     found = [*(hint for region in narrowed for hint in _hint(region, claim)), *anywhere]
     return tuple(hint for place, hint in enumerate(found) if hint not in found[:place])
 
 
-def _hint(problem: Goal, claim: Claim) -> list[dict[str, float]]:
+def _hint(problem: Goal, claim: Claim) -> list[Hint]:
     search = _search(problem, problem.premises, failing=True)
     hidden = {"k", "m"} - claim.counts
     formulas = {**{name: Formula(Name(name)) for name in search.formulas}, **problem.settings}
@@ -194,17 +225,17 @@ def _hint(problem: Goal, claim: Claim) -> list[dict[str, float]]:
     ]
 
 
-def _selections(problem: Goal) -> Iterator[Sequence[Premise]]:
+def _selections(problem: Goal, tried: Sequence[Theorem]) -> Iterator[Sequence[Premise]]:
     """The sets of theorems to try: none, then each alone, the most similar first, then all.
 
-    Either of the first two kinds is skipped if a quick search finds a point where it cannot
-    suffice.
+    Either of the first two kinds is skipped if it was `tried`, or if a quick search finds a point
+    where it cannot suffice.
     """
-    if problem.premises and not _search(problem, (), failing=True).exists(rounds=4):
+    if problem.premises and not tried and not _can_fail(problem, (), rounds=4):
         yield ()
     ranked = _ranked(problem)
     for premise in ranked if len(ranked) > 1 else ():
-        if not _search(problem, [premise], failing=True).exists(rounds=4):
+        if premise.theorem not in tried and not _can_fail(problem, [premise], rounds=4):
             yield [premise]
     yield ranked
 

@@ -78,6 +78,7 @@ class PointSearch:
         self._names = sorted(symbols_in(self.formulas.values()))
         self._whole = np.array([name in whole for name in self._names], dtype=bool)
         self._stocks = [self._stock(name, name in whole) for name in self._names]
+        self._violation = _Violation(self._wanted, self._names)
 
     def points(self, *, rounds: int = _ROUNDS) -> Iterator[Point]:
         """Certified points, with numbers as short as can be found, for the symbols left free."""
@@ -113,18 +114,6 @@ class PointSearch:
         relations = (x for either in self._wanted for x in either if x.symbols == {name})
         return _stock_values(name, whole, tuple(relations))
 
-    def _violation(self, rows: _Rows) -> _Rows:
-        """For each point, 0 if the relations hold in floats, and otherwise how far off they are."""
-        values = dict(zip(self._names, np.ascontiguousarray(rows.T), strict=True))
-        total = np.zeros(len(rows))
-        for either in self._wanted:
-            least = np.inf
-            for relation in either:
-                if not np.any(least := np.minimum(least, _violation(relation, values))):
-                    break
-            total += least
-        return total
-
     def _hits(self, rounds: int) -> list[_Rows]:
         """The simplest points that pass in floats, by random draws and then hill climbing."""
         if not self._names:
@@ -139,6 +128,8 @@ class PointSearch:
             rows, violation = rows[chosen], violation[chosen]
             for _ in range(rounds):
                 rows, violation = self._climb(rows, violation, rng)
+                if len(_distinct(rows[violation == 0])) >= _CERTIFIED:
+                    break
         hits = _distinct(rows[violation == 0])
         size = np.abs(np.log(np.abs(hits) + (hits == 0))).sum(axis=1)
         smallest = hits[np.argsort(size, kind="stable")[: 4 * _CERTIFIED]]
@@ -154,8 +145,11 @@ class PointSearch:
         steps = rng.normal(size=old.shape) * 10 ** rng.uniform(-3.5, 0.7, (len(old), 1))
         moved = np.clip(old, -1e290, 1e290) * np.exp(steps)
         moved = np.where(self._whole, np.round(moved + np.sign(steps) * 0.7), moved)
-        anew = rng.random(old.shape) < 0.15
-        moved = np.where(anew, self._from_stocks(rng.random(old.shape)), moved)
+        kind = rng.random(old.shape)
+        moved = np.where(kind < 0.15, self._from_stocks(rng.random(old.shape)), moved)
+        # One symbol often limits another, and small steps never quite reach that limit.
+        others = np.take_along_axis(old, rng.integers(old.shape[1], size=old.shape), axis=1)
+        moved = np.where((kind > 0.9) & ~self._whole, others, moved)
         new = np.where(rng.random(old.shape) < max(0.4, 1 / old.shape[1]), moved, old)
         errors = self._violation(new)
         best = errors.reshape(-1, _PROPOSALS).argmin(axis=1) + _PROPOSALS * np.arange(len(rows))
@@ -164,14 +158,14 @@ class PointSearch:
 
     def _plainer(self, row: _Rows) -> list[_Rows]:
         """Ever simpler points that pass in floats, from `row` on, changing one value at a time."""
-        path = [row]
+        path, violations = [row], [*map(self._violation.about, self._names)]
         for _ in range(8):
             before = len(path)
-            for column, stock in enumerate(self._stocks):
+            for column, (stock, violation) in enumerate(zip(self._stocks, violations, strict=True)):
                 if values := _plainer_values(float(path[-1][column]), stock, self._whole[column]):
                     rows = np.tile(path[-1], (len(values), 1))
                     rows[:, column] = values
-                    path += list(rows[self._violation(rows) == 0][:1])
+                    path += list(rows[violation(rows) == 0][:1])
             if len(path) == before:
                 break
         return path
@@ -206,17 +200,44 @@ def _stock_values(name: str, whole: bool, relations: tuple[Formula, ...]) -> _Ro
     return np.array(sorted(allowed, key=lambda x: (_complexity(x), x)))
 
 
-def _violation(relation: Formula, values: Mapping[str, _Rows]) -> Any:
-    left, right = (side.floats(values) for side in relation.sides)
-    if np.any(both := (left == np.inf) & (right == np.inf)):  # perhaps only too large for floats
-        logs = (Formula(call("ln", side.tree)).floats(values) for side in relation.sides)
-        left, right = (np.where(both, log, x) for log, x in zip(logs, (left, right), strict=True))
-    with np.errstate(all="ignore"):
-        gap, size = np.abs(left - right), np.abs(left) + np.abs(right)
-        compare = COMPARISONS[str(relation.relation)]
-        met = np.where(gap < _NOISE * size, compare(0, 0), compare(left, right))
-        distance = np.fmin(gap / size + gap / (1 + size), 3) + _NOISE
-    return np.where(met & ~np.isnan(size), 0, np.where(left == right, 0.5, distance))
+class _Violation:
+    """For each point, 0 if every `Either` holds in floats, and otherwise how far off they are."""
+
+    def __init__(self, wanted: Sequence[Either], names: Sequence[str]) -> None:
+        self._wanted, self._names = wanted, names
+        self._relations = [relation for either in wanted for relation in either]
+        self._starts = np.cumsum([0, *map(len, wanted)])[:-1]
+        compares = [COMPARISONS[str(relation.relation)] for relation in self._relations]
+        # Whether each relation holds where its left side is less, equal and greater.
+        self._holds = [np.c_[[x(sign, 0) for x in compares]].astype(bool) for sign in (-1, 0, 1)]
+
+    def about(self, name: str) -> "_Violation":
+        """The part that depends on one symbol."""
+        return _Violation([x for x in self._wanted if name in symbols_in(x)], self._names)
+
+    def __call__(self, rows: _Rows) -> Any:
+        left, right = self._sides(rows)
+        with np.errstate(all="ignore"):
+            gap, size = np.abs(left - right), np.abs(left) + np.abs(right)
+            distance = np.fmin(gap / size + gap / (1 + size), 3) + _NOISE
+        apart, (if_less, if_equal, if_greater) = ~(gap < _NOISE * size), self._holds
+        less, greater = apart & (left < right), apart & (left > right)
+        met = (less & if_less) | (greater & if_greater) | (~(less | greater) & if_equal)
+        distance[left == right] = 0.5
+        distance *= ~met | np.isnan(size)
+        return np.minimum.reduceat(distance, self._starts).sum(axis=0)
+
+    def _sides(self, rows: _Rows) -> _Rows:
+        """The left sides and the right, each with a row for a relation and a column for a point."""
+        values = dict(zip(self._names, np.ascontiguousarray(rows.T), strict=True))
+        sides = np.empty((2, len(self._relations), len(rows)))
+        for place, relation in enumerate(self._relations):
+            sides[0, place], sides[1, place] = (side.floats(values) for side in relation.sides)
+        both = (sides == np.inf).all(axis=0)  # perhaps only too large for floats
+        for place in np.flatnonzero(both.any(axis=1)).tolist():
+            for found, side in zip(sides[:, place], self._relations[place].sides, strict=True):
+                np.copyto(found, Formula(call("ln", side.tree)).floats(values), where=both[place])
+        return sides
 
 
 def _distinct(rows: _Rows) -> Any:
