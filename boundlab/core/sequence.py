@@ -188,20 +188,14 @@ def checked_sequence(
             f"Advice has shape {game.advice.shape} and outcomes {game.outcomes.shape}. "
             "They must be (T, n) and (T,), with at least one trial and one expert."
         )
-    for block in game.blocks():
-        rows = game.advice[block]
-        if (absences or setting.sleeping) and (absent := missing(rows)) is not None:
-            if (empty := absent.all(axis=1)).any():
-                trial = block.start + empty.argmax() + 1
-                raise BoundlabError(f"No expert is present on trial {trial}. Leave that trial out.")
-            rows = np.where(absent, np.fmax.reduce(rows, axis=1, keepdims=True), rows)
-        _check_range(what, rows, block.start, setting.binary_advice, setting)
+    absences |= setting.sleeping
+    extremes = [_checked_extremes(what, game, block, setting, absences) for block in game.blocks()]
     if game.loss.has_outcomes:
         _check_range("outcome", game.outcomes, 0, setting.binary_outcomes, setting)
     if setting.bandit and not np.isin(game.outcomes, [*Draw]).all():
         raise BoundlabError("A bandit's game is a table of losses. Leave out the outcomes.")
-    if setting.variables and not game.loss.has_outcomes and game.awake is None:
-        _checked_values(setting.variables[0], game.advice, game)
+    if setting.variables and not game.loss.has_outcomes:
+        _require_inside(setting.variables[0], np.array(extremes))
     variables = {variable.name: variable for variable in setting.extras}
     for name in sorted({*(extras or ())} - variables.keys()):
         raise BoundlabError(f"There are values for {name}, which this learner does not read.")
@@ -209,6 +203,25 @@ def checked_sequence(
         name: _checked_values(variables[name], x, game) for name, x in (extras or {}).items()
     }
     return replace(game, extras=checked) if checked else game
+
+
+def _checked_extremes(
+    what: str, game: Sequence, block: slice, setting: Setting, absences: bool
+) -> tuple[float, float]:
+    """The least and the greatest advice in a block, if the setting allows all of it."""
+    rows = game.advice[block]
+    low = rows.min()
+    if absences and np.isnan(low):
+        absent = np.isnan(rows)
+        if (empty := absent.all(axis=1)).any():
+            trial = block.start + empty.argmax() + 1
+            raise BoundlabError(f"No expert is present on trial {trial}. Leave that trial out.")
+        rows = np.where(absent, np.fmax.reduce(rows, axis=1, keepdims=True), rows)
+        low = rows.min()
+    high, (first, last) = rows.max(), _limits(setting)
+    if setting.binary_advice or not first <= low <= high <= last:
+        _check_range(what, rows, block.start, setting.binary_advice, setting)
+    return low, high
 
 
 def _checked_values(variable: Variable, given: Any, game: Sequence) -> Array:
@@ -222,17 +235,23 @@ def _checked_values(variable: Variable, given: Any, game: Sequence) -> Array:
         values = values[None] if variable.role == "own" else values[:, None]
     if values.shape not in (shape, ()):
         raise BoundlabError(f"{variable.name} needs the shape {shape}, not {values.shape}.")
+    _require_inside(variable, values)
+    return np.broadcast_to(values, game.advice.shape)
+
+
+def _require_inside(variable: Variable, values: Array) -> None:
     if not (inside := variable.holds(values)).all():
         raise BoundlabError(
             f"{variable.name} must lie in {variable}, and is {values[~inside][0]:g}."
         )
-    return np.broadcast_to(values, game.advice.shape)
+
+
+def _limits(setting: Setting) -> tuple[float, float]:
+    return max(setting.range[0], -_LARGEST), min(setting.range[1], _LARGEST)
 
 
 def _check_range(what: str, values: Array, first: int, binary: bool, setting: Setting) -> None:
-    low, high = np.clip(setting.range, -_LARGEST, _LARGEST)
-    if not binary and values.min() >= low and values.max() <= high:
-        return
+    low, high = _limits(setting)
     allowed = (values == 0) | (values == 1) if binary else (values >= low) & (values <= high)
     if not allowed.all():
         place = tuple(np.argwhere(~allowed)[0])

@@ -4,6 +4,7 @@ Those that are rules are in rules/catalogue.toml.
 """
 
 import re
+from functools import cache
 from pathlib import Path
 
 from boundlab.core.discovery import collect
@@ -35,6 +36,7 @@ _KNOWN_AS = {
 }
 
 
+@cache
 def built_in(name: str) -> BuiltIn:
     """The learner with this name."""
     if name not in LEARNERS:

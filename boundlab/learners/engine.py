@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boundlab.core.losses import LINEAR
 from boundlab.core.prediction import score
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
@@ -70,14 +71,23 @@ class AlgorithmPlayer:
     def sweep(self, block: Sequence) -> Played:
         """Play a block with fixed outcomes and every expert present, scoring it all at once."""
         t = self._trials(block)
-        losses = block.losses
+        losses = block.advice if self._advice_is_loss(block) else block.losses
         states, self.state = self.algorithm.sweep(self.state, losses, self.t)
         weights = self.algorithm.weights(states, t)
         eta = self.eta[t]
         predictions = self.algorithm.predict(self.setting, weights, block.advice, eta)
-        own = score(self.setting, weights, block.advice, block.outcomes, predictions, losses, eta)
         self.t += block.T
+        if losses is block.advice and self.setting.prediction == "draw":
+            return Played(block.outcomes, predictions, predictions, weights)
+        own = score(self.setting, weights, block.advice, block.outcomes, predictions, losses, eta)
         return Played(block.outcomes, predictions, own, weights)
+
+    def _advice_is_loss(self, block: Sequence) -> bool:
+        """Whether the game is a table of losses, in floats, which then need no working out."""
+        setting = self.setting
+        if in_balls(block.advice) or setting.function is LINEAR:
+            return not in_balls(block.advice)
+        return setting.loss == "absolute" and setting.is_unit and not block.outcomes.any()
 
     def settle(self, block: Sequence) -> Played:
         """Play fixed trials on which some experts are absent, and are charged the learner's loss.
@@ -165,7 +175,8 @@ def _stretches(
     """The game in pieces, each with the quickest way to play it."""
     for trials in game.blocks(player.algorithm.depth):
         block = game.trials(trials)
-        block = replace(block, advice=for_speed(block.advice))
+        if (advice := for_speed(block.advice)) is not block.advice:
+            block = replace(block, advice=advice)
         absent = missing(block.advice)
         if absent is None and block.thresholds is None:
             yield block, player.sweep

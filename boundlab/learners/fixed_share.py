@@ -22,6 +22,7 @@ from boundlab.learners.builtin import Recipe
 from boundlab.learners.hedge import exponential
 from boundlab.learners.tracking.mixing import LinearMixing
 from boundlab.learners.tracking.tracker import (
+    PLAIN,
     Scale,
     Share,
     Tracker,
@@ -119,12 +120,28 @@ class VariableShare(Share):
         ), None
 
 
+@dataclass(frozen=True)
+class MildVariableShare(VariableShare):
+    """The same in fewer steps, for probabilities of which each expert keeps at least half.
+
+    Each expert receives a part of every gift, and then hands back the part of its own. That
+    subtraction is harmless beside the weight that it has kept.
+    """
+
+    def mix(self, posterior: Array, memory: Any, losses: Array, t: int) -> tuple[Array, Any]:
+        n = posterior.shape[-1]
+        changes = np.expm1(losses * self.log_stay[t]) * posterior
+        return posterior + changes * (n / (n - 1)) - self.scale.total(changes) / (n - 1), None
+
+
 def _variable_share(scale: Scale, setting: Setting, p: Parameters) -> Share:
     log_stay = p.by_trial("ln(1 - alpha)")
     if (log_stay[:-1] == -np.inf).any():
         fix = option("assume", ["alpha < 1"])
         raise BoundlabError(f"Variable Share is undefined at alpha = 1. Add {fix}.")
-    return VariableShare(scale, log_stay)
+    floats = scale == PLAIN and not p.in_balls
+    is_mild = floats and log_stay.min() * float(setting.loss_ends[1]) >= -math.log(2)
+    return (MildVariableShare if is_mild else VariableShare)(scale, log_stay)
 
 
 @dataclass(frozen=True)

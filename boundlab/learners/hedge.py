@@ -4,7 +4,7 @@ They differ in the rate. It is fixed in Hedge and Randomized Weighted Majority, 
 in Anytime Hedge, and suits the game in AdaHedge. Their theorems are in bounds/theorems.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -20,14 +20,17 @@ from boundlab.numerics.arrays import (
     Array,
     Undecided,
     centred,
+    dot,
     for_speed,
     in_balls,
     infinite,
+    is_one_vector,
     least,
     like,
     log,
     maximum,
     running_totals,
+    stack,
 )
 from boundlab.numerics.weights import Weights
 
@@ -59,15 +62,15 @@ class ExponentialWeights(Totals):
         return losses if self.rebuilds else np.asarray(self.eta[t])[..., None] * losses, *infinities
 
     def weights(self, state: State, t: Any, present: Array | None = None) -> Weights:
-        costs = state[0]
-        if self.rebuilds:
-            costs = centred(costs) * np.asarray(self.eta[t])[..., None]
-        if self.log_prior is not None:
-            costs = costs - self.log_prior
+        rate = np.asarray(self.eta[t])[..., None]
+        logs = centred(state[0]) * -rate if self.rebuilds else -state[0]
         if not self.bounded and state[1].any():
             infinities = state[1] if present is None else np.where(present, state[1], np.inf)
             present = infinities == least(infinities)
-        return Weights.from_costs(costs if present is None else np.where(present, costs, np.inf))
+        if self.rebuilds and self.log_prior is None and present is None:
+            return Weights.from_centred_logs(logs)
+        logs = logs if self.log_prior is None else logs + self.log_prior
+        return Weights.from_logs(logs if present is None else np.where(present, logs, -np.inf))
 
 
 def exponential(rate: str, *, rebuilds: bool = True) -> Recipe:
@@ -114,6 +117,9 @@ class AdaHedge(Algorithm):
         return np.where(gap == 0, gap + 1, gap) / self.log_n
 
     def weights(self, state: State, t: Any, present: Array | None = None) -> Weights:
+        if len(state) > 2:  # a sweep has worked them out
+            swept: Weights = state[2]
+            return replace(swept, logs=lambda: self.weights(state[:2], t).in_logs())
         totals = state[0] if present is None else centred(np.where(present, state[0], np.inf))
         with np.errstate(over="ignore"):
             return Weights.from_costs(totals / self._inverse_rate(state[1]) - log(self.prior))
@@ -123,22 +129,23 @@ class AdaHedge(Algorithm):
 
     def sweep(self, state: State, losses: Array, first: int) -> tuple[State, State]:
         """Only the gap needs a loop. With the least total kept at 0, no sum underflows."""
-        totals = running_totals(state[0], _above_least(losses))
-        totals = _above_least(totals)
-        # With the experts on the second axis, one game's gap is a scalar, which is far quicker.
-        scores, rises = (np.moveaxis(x, -1, 1) for x in (-totals, totals[1:] - totals[:-1]))
-        prior, gaps = self.prior.reshape(-1, *[1] * (totals.ndim - 2)), [state[1][..., 0][()]]
+        totals = _above_least(running_totals(state[0], _above_least(losses)))
+        # One game's gap is held as a scalar, which is far quicker.
+        is_one_game = is_one_vector(state[0])
+        mean = np.ndarray.dot if is_one_game else lambda a, b: dot(a, b)[..., None]
+        gaps, shown, prior = [state[1][0] if is_one_game else state[1]], [], self.prior
         with np.errstate(over="ignore"):
-            for t, rise in enumerate(rises):
+            for t, rise in enumerate(totals[1:] - totals[:-1]):
                 gap = gaps[-1]
-                weights = np.exp(scores[t : t + 2] / self._inverse_rate(gap))
-                weights *= prior
-                sums = np.add.reduce(weights, 1)
-                expected = np.add.reduce(weights[0] * rise) / sums[0]
-                mix = np.log(sums[0] / sums[1]) * gap / self.log_n
-                gaps.append(gap + maximum(expected - mix, 0.0)[()])
-        along = np.array(gaps)[..., None]
-        return (totals[:-1], along[:-1]), (totals[-1], along[-1])
+                pair = np.exp(totals[t : t + 2] / -self._inverse_rate(gap))
+                shown.append(masses := pair[0] * prior)
+                before, after = mean(pair, prior)
+                mix = np.log(before / after) * gap / self.log_n
+                excess = mean(masses, rise) / before - mix
+                gaps.append(gap + (max(excess, 0) if is_one_game else maximum(excess, 0.0)))
+        along = np.array(gaps).reshape(len(gaps), *state[1].shape)
+        weights = Weights.from_masses(stack(shown))
+        return (totals[:-1], along[:-1], weights), (totals[-1], along[-1])
 
 
 def _above_least(values: Array) -> Array:

@@ -52,7 +52,7 @@ class FollowTheLeader(Totals):
         return Weights(like(state[0], chosen.astype(float)))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Ballot(Weights):
     """Weights that also keep each expert's exponent of beta, so that a close vote can be exact.
 
@@ -93,7 +93,7 @@ class WeightedVote(Algorithm):
         if self.masses:
             logs = logs + np.array([math.log(count) for count in self.masses])
         weights = Weights.from_logs(logs)
-        return Ballot(weights.plain, weights.logs, levels)
+        return Ballot(weights.plain, weights.logs, levels=levels)
 
     def predict(self, setting: Setting, weights: Weights, advice: Array, eta: Any) -> Array:
         assert isinstance(weights, Ballot)

@@ -17,6 +17,9 @@ Array = NDArray[Any]
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
+# BLAS does products with vectors up to this long without starting threads, which stall under load.
+ONE_THREAD = 8192
+_ONES = np.ones(ONE_THREAD)
 # NumPy works slowly along a last axis that is no longer than this.
 _SHORT = 16
 # Below this, exp underflows to 0, and is several times slower.
@@ -147,8 +150,9 @@ def running_totals(first: Any, rows: Array) -> Array:
     if rows[0].size < 256:
         sums[1:] = rows
         return np.cumsum(sums, axis=0, out=sums)
-    for t, row in enumerate(rows):  # cumsum would stride across them
-        np.add(sums[t], row, out=sums[t + 1])
+    before = sums[0]
+    for row, after in zip(rows, sums[1:], strict=True):  # cumsum would stride across them
+        before = np.add(before, row, after)
     return sums
 
 
@@ -170,9 +174,44 @@ def least(values: Array) -> Array:
     return np.asarray(np.minimum.reduce(for_speed(values), axis=-1, keepdims=True))
 
 
+def greatest(values: Array) -> Array:
+    """The maximum over the experts, keeping that axis."""
+    if in_balls(values):
+        return np.asarray(_ball_max.reduce(values, axis=-1, keepdims=True))
+    return np.asarray(np.maximum.reduce(for_speed(values), axis=-1, keepdims=True))
+
+
+def is_one_vector(values: Array) -> bool:
+    """Whether these are floats for a single trial of a single game, and not very many."""
+    return values.ndim == 1 and len(values) <= ONE_THREAD and not values.dtype.hasobject
+
+
+def quick_total(values: Array) -> Any:
+    """`total`, but a scalar for one vector, which is quicker both to find and to use."""
+    return values.dot(_ONES[: len(values)]) if is_one_vector(values) else total(values)
+
+
+def quick_least(values: Array) -> Any:
+    """`least`, in the same way."""
+    return values[values.argmin()] if is_one_vector(values) else least(values)
+
+
+def choose(condition: Any, then: Any, otherwise: Any) -> Any:
+    """`np.where`, which is slow if the condition is a scalar."""
+    if isinstance(condition, np.bool_):
+        return then if condition else otherwise
+    return np.where(condition, then, otherwise)
+
+
 def dot(a: Array, b: Array) -> Array:
-    """The sum of products over the experts. BLAS would start threads, which stall under load."""
-    return np.asarray((a * b).sum(axis=-1) if in_balls(a) else np.einsum("...i,...i->...", a, b))
+    """The sum of products over the experts."""
+    if in_balls(a):
+        return np.asarray((a * b).sum(axis=-1))
+    n = a.shape[-1]
+    if 4 * _SHORT <= n <= ONE_THREAD < a.size and n == b.shape[-1] and not in_balls(b):
+        with np.errstate(all="ignore"):
+            return np.asarray(np.vecdot(a, b))  # BLAS is the quicker on a table of long rows
+    return np.asarray(np.einsum("...i,...i->...", a, b))
 
 
 def first_least(values: Array) -> Array:

@@ -1,21 +1,30 @@
 """The Euclidean projection onto the simplex, in floats and in balls."""
 
+from functools import lru_cache
+from typing import Any
+
 import numpy as np
 
-from boundlab.numerics.arrays import Array, around, in_balls, least, maximum, midpoints
+from boundlab.numerics.arrays import Array, around, in_balls, least, maximum, midpoints, quick_least
 
 
 def nearest_mixture(values: Array) -> Array:
-    """max(values - level, 0), at the level that makes it sum to 1 over the last axis."""
-    if not in_balls(values):
-        values = values + least(-values)  # a large common part would cost the weights their digits
-        return maximum(values - _level(values), 0.0)
+    """The nearest point of the simplex. It is max(level - depth, 0), where depth is -values."""
+    depths = -values
+    if not in_balls(depths):
+        depths -= quick_least(depths)  # a large common part would cost the weights their digits
+        return np.asarray(np.maximum(_level(depths) - depths, 0.0))
     # Balls cannot be sorted, but the level moves no further than the value that moves most.
-    middles = midpoints(values)
-    return maximum(values - around(_level(middles), least(-abs(values - middles))), 0.0)
+    middles = midpoints(depths)
+    return maximum(around(_level(middles), least(-abs(depths - middles))) - depths, 0.0)
 
 
-def _level(values: Array) -> Array:
-    """The highest of the levels at which the largest j values alone would sum to 1."""
-    excess = 1 + np.sort(-values, axis=-1).cumsum(axis=-1)
-    return -least(excess / np.arange(1, values.shape[-1] + 1).astype(values.dtype))
+def _level(depths: Array) -> Any:
+    """The lowest of the levels at which the j shallowest alone would sum to 1."""
+    sums = 1 + np.add.accumulate(np.sort(depths), axis=-1)
+    return quick_least(sums / _counts(depths.shape[-1], depths.dtype))
+
+
+@lru_cache(maxsize=16)
+def _counts(n: int, dtype: np.dtype[Any]) -> Array:
+    return np.arange(1, n + 1).astype(dtype)

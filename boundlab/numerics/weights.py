@@ -9,6 +9,7 @@ from boundlab.numerics.arrays import (
     Array,
     dot,
     exp_of_wide_range,
+    greatest,
     in_balls,
     least,
     log,
@@ -20,31 +21,52 @@ from boundlab.numerics.arrays import (
 
 # A mean below this is recomputed in logarithms, since weights that underflowed may matter to it.
 _TINY = 1e-200
+# With this many experts, a pass over their weights takes longer than the call that makes it.
+_MANY = 256
 
 
-@dataclass(frozen=True)
+@dataclass
 class Weights:
-    """A probability vector over the experts, on the last axis of `plain`.
+    """A probability vector over the experts, in proportion to the last axis of `masses`.
 
     `logs`, if given, computes the logarithms, which stay accurate where a weight has underflowed.
+    `sums` are the totals of the masses, unless those are 1.
     """
 
-    plain: Array
+    masses: Array
     logs: Callable[[], Array] | None = None
+    sums: Array | None = None
+
+    @property
+    def plain(self) -> Array:
+        """The probabilities. A mean needs only the masses, so they are divided on first use."""
+        if self.sums is not None:
+            self.masses, self.sums = self.masses / self.sums, None
+        return self.masses
+
+    @classmethod
+    def from_masses(cls, masses: Array, logs: Array | None = None) -> "Weights":
+        """Weights in proportion to the `masses`, which have these `logs`."""
+        if masses.shape[-1] < _MANY or in_balls(masses):
+            sums = total(masses)
+            return cls(masses / sums, None if logs is None else lambda: logs - log(sums))
+        sums = dot(masses, np.ones(masses.shape[-1]))[..., None]
+        return cls(masses, None if logs is None else lambda: logs - log(sums), sums)
 
     @classmethod
     def from_logs(cls, logs: Array) -> "Weights":
         """Weights in proportion to exp(logs)."""
-        return cls.from_costs(-logs)
+        return cls.from_centred_logs(logs if in_balls(logs) else logs - greatest(logs))
 
     @classmethod
     def from_costs(cls, costs: Array) -> "Weights":
         """Weights in proportion to exp(-costs)."""
-        logs = -costs if in_balls(costs) else least(costs) - costs
-        plain = exp_of_wide_range(logs)
-        sums = total(plain)
-        plain /= sums
-        return cls(plain, lambda: logs - log(sums))
+        return cls.from_centred_logs(-costs if in_balls(costs) else least(costs) - costs)
+
+    @classmethod
+    def from_centred_logs(cls, logs: Array) -> "Weights":
+        """`from_logs`, where in floats the largest is already 0."""
+        return cls.from_masses(exp_of_wide_range(logs), logs)
 
     @classmethod
     def stacked(cls, trials: Sequence["Weights"]) -> "Weights":
@@ -65,7 +87,8 @@ class Weights:
         return Weights.from_logs(np.where(weightless & present, 0.0, logs))
 
     def mean(self, values: Array) -> Array:
-        return dot(self.plain, values)
+        mean = dot(self.masses, values)
+        return mean if self.sums is None else np.asarray(mean / self.sums[..., 0])
 
     def log_mean(self, values: Array, log_values: Callable[[], Array]) -> Array:
         """ln of the mean, right even where the mean or the values are too small for a float."""

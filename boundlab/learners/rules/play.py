@@ -128,6 +128,8 @@ class RulePlay(Algorithm):
         return self.rule.share / Formula(Name("prior"))
 
     def weights(self, state: State, t: Any, present: Array | None = None) -> Weights:
+        if present is not None:
+            raise BoundlabError(f"{self.name} cannot play a trial on which an expert is absent.")
         weights: Weights = state if isinstance(state, Weights) else state.weights
         return weights
 
@@ -175,14 +177,16 @@ class RulePlay(Algorithm):
     def _unchecked(
         self, before: _Moment, trials: int, answer: unchecked.Answer | Array
     ) -> tuple[Weights, _Moment]:
-        values = self._known(before, {})
-        values |= {name: scaled.unscaled(values[name]) for name in self.pairs}
         span = range(before.t, before.t + trials)
-        extras = {name: x for name, x in self.game.extras.items() if name not in self.rule.own}
-        weights = unchecked.play(self.rule, values, extras, self.prior, span, answer)
-        states = {name: values[name] for name in self.rule.state}
+        states = before.states | {x: scaled.unscaled(before.states[x]) for x in self.pairs}
+        weights, states = self._loop.play(states, span, answer)
         states |= {name: scaled.normalised((states[name], np.zeros(()))) for name in self.pairs}
-        return Weights(weights), _Moment(self, span.stop, states)
+        return weights, _Moment(self, span.stop, states)
+
+    @cached_property
+    def _loop(self) -> unchecked.Loop:
+        extras = {name: x for name, x in self.game.extras.items() if name not in self.rule.own}
+        return unchecked.Loop(self.rule, self.constants, extras, self.prior)
 
     def _all_at_once(self, before: _Moment, losses: Array) -> tuple[Weights, _Moment]:
         """Where each state is a sum or a product of what the trials bring, whatever was played."""

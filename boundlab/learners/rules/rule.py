@@ -193,8 +193,6 @@ class Rule(BuiltIn):
         return engine.play(player, batch, keeps_weights=keeps)
 
     def _played(self, game: Sequence, setting: Setting, parameters: Parameters) -> RulePlay:
-        if game.awake is not None:
-            raise BoundlabError(f"{self.name} cannot play a trial on which an expert is absent.")
         for each in self.variables[1:]:
             if each.name not in game.extras:
                 raise BoundlabError(

@@ -3,39 +3,43 @@
 With few experts the number of calls decides the time. So nothing is scaled and no value is tested.
 The processor's own flags raise a `FloatingPointError` where a value overflows, underflows or is
 undefined, and the caller then plays those trials with care.
+
+Each name has a column, which yields its value on each trial in turn. A formula is a lazy `map` over
+the columns, so no Python code runs between its operations.
 """
 
-import operator
-from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache, partial, reduce
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from boundlab.formulas import Formula
-from boundlab.formulas.floats import Compiled, compile_floats
-from boundlab.formulas.tree import TWO, Call, Name, Node, call, rewritten, walk
+from boundlab.formulas.floats import compile_floats
+from boundlab.formulas.tree import TWO, Call, Name, Node, call, is_constant, rewritten, walk
 from boundlab.learners.rules.arithmetic import Values
 from boundlab.learners.rules.definition import Definition
-from boundlab.numerics.arrays import Array, dot, lowest, stack
+from boundlab.numerics.arrays import ONE_THREAD, Array, choose, dot, for_speed, lowest, stack
+from boundlab.numerics.weights import Weights
 
 # Gives the losses of a trial, from its number and the weights that were played on it.
 Answer = Callable[[int, Array], Array]
-_Named = list[tuple[str, Compiled]]
+_Columns = Mapping[str, Iterable[Any]]
 
-_ONE_THREAD = 8192  # BLAS does products of vectors up to this long without starting threads
-_WEIGHTS = "the weights"  # no name in a formula has a space
+_ANSWER, _WEIGHTS = "the answer", "the weights"  # no name in a formula has a space
+_REVEALED = (_ANSWER, _WEIGHTS, "h", "r")
 _WIDEST = 1e200  # a total weight within this factor of 1 can be multiplied by any loss
 _OPERATIONS: dict[str, Callable[..., Array]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
     "^": np.power,
     "max": np.maximum,
     "min": np.minimum,
-    "neg": operator.neg,
+    "neg": np.negative,
     "abs": np.abs,
     "exp": np.exp,
     "ln": np.log,
@@ -51,126 +55,168 @@ def can_play(rule: Definition) -> bool:
     return not rule.share and all(known)
 
 
-def _mean_over_experts(prior: Array) -> Callable[[Array, Array], Array]:
-    """The quickest function of weights and values whose result broadcasts against them."""
-    if prior.ndim == 1 and len(prior) <= _ONE_THREAD:
-        return np.ndarray.dot
-    return lambda weights, each: dot(weights, each)[..., None]
+class Loop:
+    """A rule in one game or batch. `extras` have a row for each of its trials.
 
-
-def play(
-    rule: Definition,
-    values: Values,
-    extras: Mapping[str, Array],
-    prior: Array,
-    trials: range,
-    answer: Answer | Array,
-) -> Array:
-    """The weights on each trial. `values` has the constants, and the states, which advance.
-
-    `extras` have a row for each trial of the game. `answer` may be the losses themselves, if they
-    do not depend on the weights.
+    Every value has the shape of the `prior`, since NumPy is slower when it must broadcast.
     """
-    input_, mean = next(iter(rule.inputs)), _mean_over_experts(prior)
-    constants, weight, updates = _program(rule.weight, tuple(rule.state.items()), (input_, *extras))
-    values |= {name: np.asarray(constant(values)) for name, constant in constants}
-    values |= {name: np.broadcast_to(values[name], prior.shape) for name in rule.state}
-    is_even = _weighs_each_expert(rule) and bool((prior == prior.flat[0]).all())
-    ones, shown, is_one_game = np.ones(prior.shape), [], prior.ndim == 1
-    first_expert = 0 if is_one_game else np.s_[..., :1]
-    reads_h, reads_r, reads_t, reads_avg = (x in rule.mentioned for x in (*"hrt", "avg"))
-    rows = [*extras.items()]
-    # As in `Floats.mean`, losses are centred, so that a regret is exactly 0 where all agree.
-    given: Iterable[tuple[Any, Any]] = repeat((None, None))
-    if not callable(answer):
-        given = zip(answer, answer - answer[..., :1], strict=True)
-    for t, (losses, centred) in zip(trials, given, strict=False):
-        for name, each in rows:
-            values[name] = each[t]
-        shown.append(masses := weight(values) if is_even else weight(values) * prior)
-        total = mean(masses, ones)
-        if not (total if is_one_game else total.all()):
-            masses, total = _normalised(masses, prior), ones[first_expert]
-        if losses is None and callable(answer):
-            losses = answer(t, masses / total)
-            centred = losses - losses[first_expert] if reads_h or reads_r else None
-        values[input_] = losses
-        if reads_h or reads_r:
-            excess = mean(masses, centred) / total
-            values["r"] = excess - centred
+
+    def __init__(
+        self, rule: Definition, constants: Values, extras: Mapping[str, Array], prior: Array
+    ) -> None:
+        self.rule, self.extras, self.ones = rule, extras, for_speed(np.ones(prior.shape))
+        self.prior, self.input = self._filled(prior), next(iter(rule.inputs))
+        updates = tuple((name, update) for name, (_, update) in rule.state.items())
+        self.program = _program(rule.weight, updates, (self.input, *extras))
+        given = {name: [x] for name, x in (constants | self.program.numbers).items()}
+        self.constants = {
+            name: repeat(self._filled(next(_column(node, given))))
+            for name, node in self.program.constants.items()
+        }
+        self.is_even = bool((prior == prior.flat[0]).all())
+
+    def _filled(self, value: Any) -> Array:
+        return np.multiply(value, self.ones, out=np.empty_like(self.ones))
+
+    def play(self, states: Values, trials: range, answer: Answer | Array) -> tuple[Weights, Values]:
+        """The weights on each trial, and the states after the last.
+
+        `answer` may be the losses themselves, if they do not depend on the weights.
+        """
+        now = [*map(self._filled, states.values()), *[self.ones] * len(_REVEALED)]
+        columns = self._columns(trials)
+        for place, name in enumerate((*states, *_REVEALED)):
+            columns[name] = map(now.__getitem__, repeat(place))
+        columns[self.input] = columns[_ANSWER] if callable(answer) else answer
+        weighing = _column(self.program.weight, columns)
+        if not self.is_even:
+            weighing = map(np.multiply, weighing, repeat(self.prior))
+        updates = [_column(self.program.updates[name], columns) for name in states]
+        updating = zip(*updates, strict=False) if updates else repeat(())
+        masses, totals = self._trials(trials, weighing, updating, now, answer)
+        if not lowest(masses) >= 0:
+            raise FloatingPointError("a weight is negative")
+        if not 1 / _WIDEST < totals.min() <= totals.max() < _WIDEST:
+            raise FloatingPointError("a mean may have left the floats, which raises no flag")
+        return Weights(masses, sums=totals), dict(zip(states, now, strict=False))
+
+    def _columns(self, trials: range) -> dict[str, Iterable[Any]]:
+        """Those that are known before the play."""
+        columns = {name: x[trials.start : trials.stop] for name, x in self.extras.items()}
+        if "t" in self.rule.mentioned:
+            t = np.arange(trials.start + 1.0, trials.stop + 1).reshape(-1, *[1] * self.ones.ndim)
+            columns["t"] = np.broadcast_to(t, (len(t), *self.ones.shape))
+        return {**self.constants, **columns}
+
+    def _trials(
+        self,
+        trials: range,
+        weighing: Iterator[Array],
+        updating: Iterator[tuple[Array, ...]],
+        now: list[Array],
+        answer: Answer | Array,
+    ) -> tuple[Array, Array]:
+        """The weights on each trial, and their totals. `now` has the states, then `_REVEALED`."""
+        ones, shown, totals, states = self.ones, [], [], slice(-len(_REVEALED))
+        reads_h, reads_r, reads_avg = (x in self.rule.mentioned for x in ("h", "r", "avg"))
+        is_one_game, is_live = ones.ndim == 1, callable(answer)
+        mean, first = _mean_over_experts(ones), 0 if is_one_game else np.s_[..., :1]
+        excess = np.zeros(np.shape(ones[first]))
+        # As in `Floats.mean`, losses are centred, so that a regret is exactly 0 where all agree.
+        rows = repeat(ones) if callable(answer) else answer - answer[..., :1]
+        for t, masses, centred in zip(trials, weighing, rows, strict=False):
+            total = mean(masses, ones)
+            if not (total if is_one_game else np.count_nonzero(total) == total.size):
+                masses, total = self._or_the_prior(masses, total)
+            shown.append(masses)
+            totals.append(total)
+            if is_live:
+                now[-4] = losses = answer(t, masses / total)  # type: ignore[operator]
+                centred = losses - losses[first] if reads_h or reads_r else centred
+            if reads_h or reads_r:
+                excess[()] = mean(masses, centred) / total
+                now[-1] = excess - centred
             if reads_h:
-                values["h"] = losses[first_expert] + excess
-        if reads_avg:
-            values[_WEIGHTS] = masses / total
-        before = values.copy() if len(updates) > 1 else values
-        for name, update in updates:
-            values[name] = update(before)
-        if reads_t:
-            values["t"] = values["t"] + 1
-    if not lowest(stacked := stack(shown)) >= 0:
-        raise FloatingPointError("a weight is negative")
-    return _normalised(stacked, prior)
+                losses = now[-4] if callable(answer) else answer[t - trials.start]
+                now[-2] = (losses[first] + excess) * ones
+            if reads_avg:
+                now[-3] = masses / total
+            now[states] = next(updating)
+        return stack(shown), np.array(totals).reshape(len(shown), *ones.shape[:-1], 1)
+
+    def _or_the_prior(self, masses: Array, total: Any) -> tuple[Array, Any]:
+        """Where every weight is 0, the prior is played."""
+        if lowest(masses) < 0:
+            raise FloatingPointError("a weight is negative")
+        return choose(total == 0, self.prior, masses), total + (total == 0)
 
 
-def _weighs_each_expert(rule: Definition) -> bool:
-    """Whether the weight always has a value for each expert, so that an even prior adds nothing."""
-    own = {*rule.inputs, "r"}
-    varying = all(update.symbols & {name, *own} for name, (_, update) in rule.state.items())
-    return varying and "avg" not in rule.mentioned and bool(rule.weight.symbols & {*rule.state})
+def _mean_over_experts(ones: Array) -> Callable[[Array, Array], Array]:
+    """The quickest function of weights and values whose result broadcasts against them."""
+    if ones.shape[-1] <= ONE_THREAD:
+        return np.ndarray.dot if ones.ndim == 1 else partial(np.vecdot, keepdims=True)
+    return dot if ones.ndim == 1 else lambda weights, each: dot(weights, each)[..., None]
+
+
+@dataclass(frozen=True)
+class _Program:
+    """A rule's formulas, in which each number, and each part that never changes, has a name."""
+
+    weight: Node
+    updates: dict[str, Node]
+    constants: dict[str, Node]
+    numbers: Values
 
 
 @lru_cache(maxsize=256)
 def _program(
-    weight: Formula, state: tuple[tuple[str, tuple[Formula, Formula]], ...], inputs: tuple[str, ...]
-) -> tuple[_Named, Compiled, _Named]:
-    """The parts that are the same on every trial, and then the weight and the updates in those."""
-    changing, constants = {*inputs, "h", "r", "t", "avg", *dict(state)}, dict[Node, Name]()
+    weight: Formula, updates: tuple[tuple[str, Formula], ...], inputs: tuple[str, ...]
+) -> _Program:
+    changing = {*inputs, "h", "r", "t", "avg", *dict(updates)}
+    numbers, constants = dict[Node, Name](), dict[Node, Name]()
 
-    def named(node: Node) -> Node | None:
+    def number(node: Node) -> Node | None:
+        if is_constant(node):
+            return numbers.setdefault(node, Name(f"number {len(numbers)}"))
+        if isinstance(node, Call) and node.head == "^" and node.args[1] == TWO:
+            return call("square", rewritten(node.args[0], number))
+        return None
+
+    def constant(node: Node) -> Node | None:
         parts = (x.head if isinstance(x, Call) else getattr(x, "name", None) for x in walk(node))
-        if node == TWO or changing.intersection(parts):  # a square has a quicker call
+        if changing.intersection(parts):
             return None
         return constants.setdefault(node, Name(f"constant {len(constants)}"))
 
-    updates = [(name, _compiled(rewritten(update.tree, named))) for name, (_, update) in state]
-    weighing = _compiled(rewritten(weight.tree, named))
-    return [(x.name, _compiled(node)) for node, x in constants.items()], weighing, updates
+    def named(formula: Formula) -> Node:
+        return rewritten(rewritten(formula.tree, number), constant)
+
+    return _Program(
+        named(weight),
+        {name: named(update) for name, update in updates},
+        {x.name: node for node, x in constants.items()},
+        {x.name: compile_floats(node)({}) for node, x in numbers.items()},
+    )
 
 
-def _normalised(masses: Array, prior: Array) -> Array:
-    """Where every weight is 0, the prior is played."""
-    totals = dot(masses, np.ones(masses.shape[-1]))[..., None]
-    if not totals.all():
-        masses, totals = np.where(totals == 0, prior, masses), np.where(totals == 0, 1, totals)
-    if not 1 / _WIDEST < totals.min() <= totals.max() < _WIDEST:
-        raise FloatingPointError("a mean may have left the floats, which raises no flag")
-    return np.asarray(masses / totals)
-
-
-def _compiled(node: Node) -> Compiled:
-    reads = (isinstance(x, Name) or (isinstance(x, Call) and x.head == "avg") for x in walk(node))
-    if not (isinstance(node, Call) and any(reads)):
-        return compile_floats(node)
-    first, *others = map(_compiled, node.args)
+def _column(node: Node, columns: _Columns) -> Iterator[Array]:
+    """The formula's value on each trial, worked out when it is asked for."""
+    if isinstance(node, Name):
+        return iter(columns[node.name])
+    assert isinstance(node, Call)
+    args = [_column(arg, columns) for arg in node.args]
     if node.head == "avg":
-        return lambda values: _average(values[_WEIGHTS], first(values))
+        return map(_average, columns[_WEIGHTS], *args)
     if node.head == "ifpos":
-        then, otherwise = others
-        return lambda values: np.where(first(values) > 0, then(values), otherwise(values))
+        return map(lambda test, then, otherwise: np.where(test > 0, then, otherwise), *args)
+    if node.head == "square":
+        return map(np.square, *args)
     operation = _OPERATIONS[node.head]
-    if not others:
-        return lambda values: operation(first(values))
-    if node.head == "^" and node.args[1] == TWO:
-        return lambda values: np.square(first(values))
-    second, *rest = others
-    if rest:
-        return _compiled(call(node.head, node.args[0], call(node.head, *node.args[1:])))
-    return lambda values: operation(first(values), second(values))
+    return map(operation, *args) if len(args) == 1 else reduce(partial(map, operation), args)
 
 
 def _average(weights: Array, each: Array) -> Array:
     """It is exact where all the experts agree."""
-    if np.shape(each)[-1:] != weights.shape[-1:]:
-        return each
     first = each[..., :1]
-    return np.asarray(first + np.add.reduce(weights * (each - first), axis=-1, keepdims=True))
+    mean = first + np.add.reduce(weights * (each - first), axis=-1, keepdims=True)
+    return np.broadcast_to(mean, each.shape)

@@ -11,14 +11,11 @@ import numpy as np
 
 from boundlab.learners.algorithm import State
 from boundlab.learners.tracking.tracker import PLAIN, Scale, Share
-from boundlab.numerics.arrays import Array, in_balls, maximum, widen
+from boundlab.numerics.arrays import ONE_THREAD, Array, choose, in_balls, maximum, widen
 
 # Floors that sum to within this of 1 count as summing to 1. Otherwise the rounding error would be
 # shared out as weight, and could swamp a very small one.
 _ROUNDING = 1e-14
-
-# BLAS does products with vectors up to this long without starting threads.
-_ONE_THREAD = 8192
 
 
 def project(scale: Scale, posterior: Array, floor: Array) -> Array:
@@ -34,13 +31,13 @@ def project(scale: Scale, posterior: Array, floor: Array) -> Array:
     while True:
         room = scale.plus(slack, scale.total_where(floor, free))
         mass = scale.total_where(posterior, free)
-        scaled = scale.times(posterior, scale.over(room, np.where(mass == scale.zero, 1, mass)))
-        if not (newly := (floor > scaled) & free).any():
+        scaled = scale.times(posterior, scale.over(room, choose(mass == scale.zero, 1, mass)))
+        if not np.count_nonzero(newly := (floor > scaled) & free):
             break
         free ^= newly
     weights = maximum(floor, scaled)
     if not exact:  # without slack the floor is the answer, whatever rounding made look free
-        return np.where(slack == scale.zero, floor, weights)
+        return np.asarray(choose(slack == scale.zero, floor, weights))
     if np.where(free, floor <= scaled, floor >= scaled).all():
         return weights
     # The balls could not decide which experts are at their floor, and a wrong choice gives too high
@@ -59,14 +56,14 @@ class Mixing(Share):
     def recall(self, posterior: Array, memory: Any, t: int) -> tuple[Any, Array, Any]:
         """The latest posterior's coefficient, the earlier ones combined, and the next memory."""
 
-    def combine(self, a: Array, b: Array) -> Array:
-        return self.scale.plus(a, b) if self.update == "mix" else maximum(a, b)
+    @property
+    def normalises(self) -> bool:
+        return self.update != "max"
 
     def mix(self, posterior: Array, memory: Any, losses: Array, t: int) -> tuple[Array, Any]:
         stay, past, memory = self.recall(posterior, memory, t)
-        mixed = self.combine(self.scale.times(posterior, stay), past)
-        if self.update == "max":
-            return self.scale.normalised(mixed), memory
+        kept = self.scale.times(posterior, stay)
+        mixed = self.scale.plus(kept, past) if self.update == "mix" else maximum(kept, past)
         if self.update == "projection":
             return project(self.scale, posterior, mixed), memory
         return mixed, memory
@@ -88,7 +85,7 @@ class LinearMixing(Mixing):
         return self.scale == PLAIN and self.update == "mix"
 
     def matrices(self, first: int, trials: int, n: int) -> Array | None:
-        if not self.has_shortcut or n > _ONE_THREAD:
+        if not self.has_shortcut or n > ONE_THREAD:
             return None
         matrices = np.empty((trials, 2, 2))
         for i, row in enumerate(self.matrix(slice(first, first + trials))):

@@ -26,12 +26,13 @@ from boundlab.numerics.arrays import (
     exp,
     in_balls,
     infinite,
+    is_one_vector,
     least,
     log,
     log_total,
     lowest,
+    quick_total,
     stack,
-    total,
 )
 from boundlab.numerics.weights import Weights
 
@@ -56,19 +57,22 @@ class Scale:
     of_exp: Callable[[Any], Array]  # exp(x) in the held form
     value: Callable[[Any], Array]  # the inverse of `of`
     weights: Callable[[Array], Weights]
-    total: Callable[[Array], Array]  # over the experts, keeping that axis
+    total: Callable[[Array], Array]  # over the experts, in a shape that broadcasts against them
     zero: float
 
-    def total_where(self, held: Array, chosen: Array) -> Array:
+    def total_where(self, held: Array, chosen: Array) -> Any:
         if self.zero == 0 and not in_balls(held):  # a product is faster than a choice
-            return dot(held, chosen.astype(float))[..., None]
+            ones = chosen.astype(float)
+            return held.dot(ones) if is_one_vector(held) else dot(held, ones)[..., None]
         return self.total(np.where(chosen, held, self.zero))
 
     def normalised(self, held: Array) -> Array:
         return np.asarray(self.over(held, self.total(held)))
 
 
-PLAIN = Scale(np.add, np.multiply, np.divide, np.asarray, exp, np.asarray, Weights, total, 0.0)
+PLAIN = Scale(
+    np.add, np.multiply, np.divide, np.asarray, exp, np.asarray, Weights, quick_total, 0.0
+)
 LOGS = Scale(
     np.logaddexp, np.add, np.subtract, log, np.asarray, exp, Weights.from_logs, log_total, -np.inf
 )
@@ -86,6 +90,11 @@ class Share(ABC):
     def tracker(self, n: int, eta: Array) -> "Tracker":
         """The rule that takes this step after each Loss Update."""
         return Tracker(eta, self.scale, self)
+
+    @property
+    def normalises(self) -> bool:
+        """Whether its weights sum to 1. They need not, since the next Loss Update sees to that."""
+        return True
 
     @property
     def has_shortcut(self) -> bool:
@@ -132,7 +141,8 @@ class Tracker(Algorithm):
         return prior, self.share.start(prior)
 
     def weights(self, state: State, t: Any, present: Array | None = None) -> Weights:
-        weights = self.scale.weights(state[0])
+        scaled = self.share.normalises or self.scale is LOGS
+        weights = self.scale.weights(state[0]) if scaled else Weights.from_masses(state[0])
         return weights if present is None else weights.among(present)
 
     def update(self, state: State, losses: Array, t: int) -> State:
@@ -189,7 +199,7 @@ class Tracker(Algorithm):
         if (scale.zero != 0 or total.dtype.hasobject) and (all_lost := total == scale.zero).any():
             posterior = np.where(all_lost, weights, posterior)
             total = scale.total(posterior)
-        return self.share.mix(scale.over(posterior, total, out=posterior), memory, losses, t)
+        return self.share.mix(scale.over(posterior, total, posterior), memory, losses, t)
 
 
 @dataclass(frozen=True)
