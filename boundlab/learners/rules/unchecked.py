@@ -76,7 +76,9 @@ class Loop:
         self.is_even = bool((prior == prior.flat[0]).all())
 
     def _filled(self, value: Any) -> Array:
-        return np.multiply(value, self.ones, out=np.empty_like(self.ones))
+        filled = np.empty_like(self.ones)
+        filled[...] = value
+        return filled
 
     def play(self, states: Values, trials: range, answer: Answer | Array) -> tuple[Weights, Values]:
         """The weights on each trial, and the states after the last.
