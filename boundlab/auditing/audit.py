@@ -136,9 +136,8 @@ def run_audit(source: Any, layout: Layout, question: AuditQuestion) -> Audit:
 def _require_uses(layout: Layout, question: AuditQuestion) -> None:
     if question.claim is not None and layout.predictions is None:
         raise BoundlabError(
-            f"A claim is judged on logged predictions: give {option('predictions')}. "
-            "To see a built-in learner beside one of its theorems, name it in "
-            f"{option('learners')}."
+            f"A claim is judged on logged predictions: give {option('predictions')}. To see a "
+            f"built-in learner beside one of its theorems, name it in {option('learners')}."
         )
     if question.claim is None and (
         question.assume or question.against or question.sleeping or question.allowance is not None

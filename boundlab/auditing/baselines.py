@@ -12,7 +12,7 @@ from boundlab.bounds.theorem import CostTheorem, GradientTheorem, Theorem
 from boundlab.core.mixability import MIXABLE_ETA
 from boundlab.errors import BoundlabError, unknown
 from boundlab.formulas import Formula
-from boundlab.formulas.parameters import check_domain
+from boundlab.formulas.parameters import require_in_domain
 from boundlab.formulas.symbols import SYMBOLS
 from boundlab.learners import LEARNERS, model_named
 from boundlab.learners.rules import gradient_trick
@@ -208,7 +208,7 @@ def counts_for(params: Mapping[str, Any], n: int, T: int) -> dict[str, int]:
 def count_in(params: Mapping[str, Any], name: str, default: int, least: int, most: int) -> int:
     value = Formula.of(params.get(name, default))
     if not value.symbols and not value.relation:
-        check_domain(name, value)
+        require_in_domain(name, value)
         if least <= (count := round(float(value.exact({})))) <= most:
             return count
     raise BoundlabError(

@@ -32,7 +32,7 @@ from boundlab.search.runner import Tested
 from boundlab.search.schedule import Batch
 from boundlab.search.stats import SearchStats
 from boundlab.usercode.observed import Recorded
-from boundlab.usercode.tolerance import check_allowance
+from boundlab.usercode.tolerance import require_valid_allowance
 
 # Table entries for shifting comparators, in all.
 _EFFORT = 10**8
@@ -42,7 +42,7 @@ _PLACES = 15  # a log with more decimals was not rounded
 def log_problem(name: str, question: Question, tolerance: float) -> Problem:
     """A log takes no parameter, so the question must give each one that its claim mentions."""
     claim = NO_CLAIM if question.claim is None else question.claim
-    check_allowance(tolerance)
+    require_valid_allowance(tolerance)
     (problem,) = build_problems(Recorded(name, tolerance), replace(question, claim=claim))
     if missing := sorted({*problem.searched, *problem.tuned_to} - {"T", *_fixed(problem)}):
         raise BoundlabError(f"Say which value {name} was tuned for: {assign(missing[0])}")

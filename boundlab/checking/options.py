@@ -1,6 +1,6 @@
 """The options of a check, each with its type and its default.
 
-Each field, with those of the base `ClaimOptions`, is a keyword of the Python functions, an
+Each field, with those of the base `GameOptions`, is a keyword of the Python functions, an
 attribute of `Request` and a key under [tool.boundlab]. A new one needs only its flag in
 `cli/options.py`, and its description in the docstring of `boundlab.check`.
 """
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from boundlab.errors import unknown
-from boundlab.problem.question import ClaimOptions
+from boundlab.problem.question import GameOptions
 from boundlab.usercode.protocols import AdversaryLike, Game, LearnerLike
 from boundlab.usercode.tolerance import DEFAULT_TOLERANCE
 
@@ -25,13 +25,9 @@ Given = dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
-class SearchOptions(ClaimOptions):
+class SearchOptions(GameOptions):
     """How to search for a counterexample. `check` and `sharpen` take these."""
 
-    binary_outcomes: bool = False
-    range: Sequence[float] | None = None
-    gains: bool = False
-    bandit: bool = False
     seed: int = 0
     budget: int = 200_000
     timeout: float | None = None

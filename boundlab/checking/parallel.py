@@ -47,7 +47,7 @@ def run_all(
     A check's error goes to `on_error`. If that returns, the error is its result and the rest go on.
     After Ctrl-C the unfinished results are marked `interrupted`, and none of them is a pass.
     """
-    _check_choice(jobs, scheduler)
+    _require_valid_workers(jobs, scheduler)
     entries = [entry for request in requests for entry in _prepared(request, on_error)]
     runs = [entry for entry in entries if isinstance(entry, _Pending)]
     total = sum(run.check.request.budget for run in runs)
@@ -69,7 +69,7 @@ def run_all(
     return [entry.so_far() if isinstance(entry, _Pending) else entry for entry in entries]
 
 
-def _check_choice(jobs: int | None, scheduler: str | None) -> None:
+def _require_valid_workers(jobs: int | None, scheduler: str | None) -> None:
     if jobs is not None and not (type(jobs) is int and 1 <= jobs <= MAX_JOBS):
         raise BoundlabError(f"jobs must be a whole number from 1 to {MAX_JOBS}, not {jobs!r}.")
     if scheduler is not None and not (isinstance(scheduler, str) and scheduler):
@@ -197,11 +197,8 @@ def _on_workers(runs: Sequence[_Pending], workers: Workers, tell: Callable[[], N
         room = 2 * workers.count()
         while len(running) < room and (task := next(tasks, None)):
             run, parcel, shard = task
-            play = partial(_play, parcel, shard)
-            running[workers.executor.submit(with_spelling, ON_COMMAND_LINE.get(), play)] = (
-                run,
-                shard,
-            )
+            play = partial(with_spelling, ON_COMMAND_LINE.get(), partial(_play, parcel, shard))
+            running[workers.executor.submit(play)] = run, shard
         wait(running, timeout=1, return_when=FIRST_COMPLETED)
         for future in [future for future in running if future.done()]:
             run, shard = running.pop(future)
@@ -249,8 +246,8 @@ def _receive(reply: bytes, run: _Pending, shard: int, workers: Workers) -> None:
 
 
 def _crash(end: SearchStats | Exception) -> Exception | None:
-    fault = end.witness.fault if isinstance(end, SearchStats) and end.witness else None
-    return fault if fault and fault.kind in ("crash", "hang") else None
+    faults = (x.fault for x in end.witnesses) if isinstance(end, SearchStats) else ()
+    return next((fault for fault in faults if fault and fault.kind in ("crash", "hang")), None)
 
 
 @lru_cache(maxsize=1)

@@ -21,7 +21,7 @@ from boundlab.problem.build import build_problems
 from boundlab.problem.problem import Problem
 from boundlab.problem.question import Question
 from boundlab.usercode.command import Command
-from boundlab.usercode.tolerance import DEFAULT_TOLERANCE, check_allowance
+from boundlab.usercode.tolerance import DEFAULT_TOLERANCE, require_valid_allowance
 
 DEFAULT_BUDGET = CheckOptions.budget
 MAX_BUDGET = 10**11
@@ -67,7 +67,7 @@ class Request(CheckOptions, Question):
 
     def load_learner(self) -> Learner:
         """Validate the options, and load the learner that is named."""
-        self._check_numbers()
+        self._require_valid_numbers()
         source = self.learner
         if self.certificate is not None and not is_model(source):
             raise BoundlabError(
@@ -103,7 +103,7 @@ class Request(CheckOptions, Question):
         name = getattr(source, "__name__", None) or getattr(source, "name", type(source).__name__)
         return kind(source, str(name), tolerance=self.allowance)
 
-    def _check_numbers(self) -> None:
+    def _require_valid_numbers(self) -> None:
         for name, value, least, most in (
             ("seed", self.seed, 0, 2**128),
             ("budget", self.budget, 1, MAX_BUDGET),
@@ -116,7 +116,7 @@ class Request(CheckOptions, Question):
                 raise BoundlabError(
                     f"The {name} must be a whole number from {least} to {most:.0e}, not {value!r}."
                 )
-        check_allowance(self.allowance)
+        require_valid_allowance(self.allowance)
         if self.expect not in (None, "refuted"):
             raise BoundlabError(f'expect can only be "refuted", not {self.expect!r}.')
 

@@ -50,6 +50,14 @@ _RANGES = (
     r"(?P<index>\w|tau)(?:in|∈)(?P<low>1),.*[lc]?dots,?(?P<high>.+)",
     r"(?P<index>\w|tau)(?:in|∈)(?P<low>)(?P<high>I|Delta.*)",
 )
+# The limits that a sum over the trials may have, with the first and last trial that they mean.
+_TRIALS: dict[tuple[str | None, str | None], tuple[str, str]] = {
+    (None, "T"): ("1", "T"),
+    ("1", "T"): ("1", "T"),
+    ("2", "T"): ("2", "T"),
+    ("t1", "t2"): ("t1", "t2"),
+    (None, "I"): ("t1", "t2"),
+}
 _LENGTH = call("+", call("-", Name("t2"), Name("t1")), ONE)
 _EARLIER_TRIALS = call("-", Name("t"), ONE)
 # Before the first trial a paper's losses are 0, but what the learner has is not.
@@ -244,26 +252,7 @@ class Binders:
         vocabulary.trial = None
 
     def _over_trials(self, head: str, place: Token, limits: Limits, body: Read) -> Node:
-        low, high = (x and self.vocabulary.meaning(x) for x in limits[1:])
-        span: dict[tuple[object, object], str] = {
-            ("1", "T"): "T",
-            ("2", "T"): "T",
-            (None, "T"): "T",
-            ("t1", "t2"): "t2",
-        }
-        if head == "max_t" and low == "2":
-            raise self.error(place, r"A maximum is read only over all the trials. Write \max_t.")
-        if (high == "I" and not low) or (low, high) in span:
-            self.vocabulary.spellings.add(("sum", span.get((low, high), "t2")))
-        elif low or high:
-            fix = f" If n counts rounds, add {option('params', {'n': 'T', 'N': 'n'})}."
-            raise self.error(
-                place,
-                "A sum runs over the trials from 1 or 2 to T, or over the interval from t1 to t2."
-                + fix * (high == "n"),
-            )
-        for typed in filter(None, limits[1:]):
-            self.vocabulary.spellings.add((bare(typed), self.vocabulary.meaning(typed)))
+        first, last = self._first_and_last(head, place, limits)
         before = len(self.vocabulary.mentions)
         with self._in_sum(place, limits.letter):
             term = body()
@@ -272,6 +261,42 @@ class Binders:
                 raise self.error(
                     x.token, f"This sum's index is {limits.letter}. Write that, or T for the last."
                 )
+        self._require_of_one_trial(term, place)
+        lagged, self._lagged = self._lagged, []
+        if lagged and first != "2" and not _skips_first_trial(term):
+            whole = head == "sum" and last == "T"
+            skip = r"\sum_{t=2}^T" if whole else "ifpos(t - 1, ..., 0) round the term"
+            raise self.error(
+                lagged[0],
+                f"On the first trial this has two readings. To leave that trial out, write {skip}. "
+                "To take it as 0 there, write prev(...) round the same thing with t for t-1.",
+            )
+        if first == "2":
+            return call(head, call("ifpos", _EARLIER_TRIALS, term, ZERO))
+        return call(head, term if "r" in self.vocabulary.constants else _as_r(term))
+
+    def _first_and_last(self, head: str, place: Token, limits: Limits) -> tuple[str, str]:
+        """The trials that an operator covers, in boundlab's own letters."""
+        low, high = (self.vocabulary.meaning(x) if x else None for x in limits[1:])
+        if head == "max_t" and low == "2":
+            raise self.error(place, r"A maximum is read only over all the trials. Write \max_t.")
+        if not (low or high):
+            return "1", "T"
+        if (low, high) not in _TRIALS:
+            fix = f" If n counts rounds, add {option('params', {'n': 'T', 'N': 'n'})}."
+            raise self.error(
+                place,
+                "A sum runs over the trials from 1 or 2 to T, or over the interval from t1 to t2."
+                + fix * (high == "n"),
+            )
+        first, last = _TRIALS[low, high]
+        self.vocabulary.spellings.add(("sum", last))
+        for typed in filter(None, limits[1:]):
+            self.vocabulary.spellings.add((bare(typed), self.vocabulary.meaning(typed)))
+        return first, last
+
+    def _require_of_one_trial(self, term: Node, place: Token) -> None:
+        """The term of a sum is one number on each trial, and knows nothing of the whole game."""
         for name, index in _tagged(term):
             if not index or (name in ("p", "u") and index not in self._open):
                 raise self._loose(name, index)
@@ -285,18 +310,6 @@ class Binders:
                 f"{name} belongs to the whole game, so it cannot stand in a sum over the trials. "
                 "Move it in front, or put the sum in brackets.",
             )
-        lagged, self._lagged = self._lagged, []
-        if lagged and low != "2" and not _skips_first_trial(term):
-            whole = head == "sum" and span.get((low, high), "t2" if high else "T") == "T"
-            skip = r"\sum_{t=2}^T" if whole else "ifpos(t - 1, ..., 0) round the term"
-            raise self.error(
-                lagged[0],
-                f"On the first trial this has two readings. To leave that trial out, write {skip}. "
-                "To take it as 0 there, write prev(...) round the same thing with t for t-1.",
-            )
-        if low == "2":
-            return call(head, call("ifpos", _EARLIER_TRIALS, term, ZERO))
-        return call(head, term if "r" in self.vocabulary.constants else _as_r(term))
 
     def _loose(self, name: str, index: str) -> BoundlabError:
         if name in ("p", "u"):
@@ -415,8 +428,7 @@ class Binders:
             raise self.error(
                 self._places[max(free)],
                 f"{' and '.join(sorted(every))} may be two experts, and a claim has one "
-                "comparator. "
-                "Use one index.",
+                "comparator. Use one index.",
             )
         sides = [_untagged(side) if free else side for side in sides]
         totals = [in_totals(side) for side in sides] if free else sides

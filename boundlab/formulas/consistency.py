@@ -328,7 +328,6 @@ class _Checks:
             raise self.error(
                 free[-1].token,
                 f"{free[-1].token} could be about every expert, or about the best one. Write "
-                "sum(l) "
-                "and sum(r) for every expert, or best and regret for the best.",
+                "sum(l) and sum(r) for every expert, or best and regret for the best.",
             )
         return direction != 1

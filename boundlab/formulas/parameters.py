@@ -28,7 +28,7 @@ def domain_of(name: str) -> tuple[Formula, ...]:
     return tuple(map(Formula.of, SYMBOLS[name].domain)) if name in SYMBOLS else ()
 
 
-def check_domain(name: str, value: Formula) -> None:
+def require_in_domain(name: str, value: Formula) -> None:
     """Refuse a number that the symbol cannot take."""
     number = value.exact({})
     if not abs(as_float(number)) < _LARGEST:
@@ -61,7 +61,7 @@ def resolved(formulas: Mapping[str, Formula]) -> dict[str, Formula]:
     done = substituted(formulas)
     for name, value in done.items():
         if not value.symbols:
-            check_domain(name, value)
+            require_in_domain(name, value)
     return done
 
 
@@ -169,7 +169,7 @@ class Parameters:
             return np.full(self.T + 1, value)
         for name in _read(text).symbols:
             if self.varies(name):
-                self._check_schedule(name)
+                self._require_valid_schedule(name)
         if self.in_balls:
             values = balls([formula.exact({**self.point, "t": t + 1}) for t in range(self.T + 1)])
         else:
@@ -188,7 +188,7 @@ class Parameters:
         point = {name: float(value) for name, value in self.point.items()}
         return evaluate({**point, "t": np.arange(1.0, self.T + 2)})
 
-    def _check_schedule(self, name: str) -> None:
+    def _require_valid_schedule(self, name: str) -> None:
         formula = self.formulas[name]
         values = self._floats(formula.floats)[:-1]
         for condition in domain_of(name):

@@ -148,7 +148,7 @@ class Reader:
                 return self._suffixed(node, row.popleft(), row)
             require_product(factor, row[0], self.vocabulary)
         if factor.kind == "STARRED":
-            self._check_star(factor.atom, row)
+            self._require_clear_star(factor.atom, row)
         return self._suffixed(self._atom(factor.atom), factor, row)
 
     def _operator(self, factor: Factor, row: _Row) -> Node | None:
@@ -225,7 +225,7 @@ class Reader:
         variable = self.vocabulary.free or self.vocabulary.knows(self.vocabulary.meaning("E"))
         return bare(factor.atom) == "E" and not (variable and factor.atom == "E")
 
-    def _check_star(self, star: Token, row: _Row) -> None:
+    def _require_clear_star(self, star: Token, row: _Row) -> None:
         if _next_is_factor(row):
             rest = self._operand(row)
             one, other = (text(call("*", Name(name), rest)) for name in ("m_star", star[0]))

@@ -15,7 +15,7 @@ from boundlab.formulas import Formula, canonical_name
 from boundlab.formulas.consistency import Spellings
 from boundlab.formulas.formula import Reading, read, read_assumption
 from boundlab.formulas.notation import Notation
-from boundlab.formulas.parameters import Scheme, check_domain
+from boundlab.formulas.parameters import Scheme, require_in_domain
 from boundlab.formulas.spelling import GREEK, bare, constant_name
 from boundlab.formulas.sums import RATE
 from boundlab.formulas.symbols import PERSONAL, SYMBOLS, of_kind, played
@@ -85,57 +85,75 @@ def read_claim(source: Any, bindings: Bindings, *, free: bool = False) -> Readin
 
 def read_bindings(question: Question, learner: Learner, *, renames: bool = True) -> Bindings:
     """Without `renames`, there is no text in the user's names, and each pair gives a value."""
-    bindings = Bindings(own_names=learner.own_names | _ranged_constants(question))
-    bindings.vocabulary, bindings.for_the_judge = learner.vocabulary, learner.for_the_judge
-    bindings.own_names -= learner.vocabulary - learner.own_names
-    ends = range_of(question.range) or own_range(learner)
-    bindings.signed = question.loss == "portfolio" or ends[0] < 0
-    if renames:
-        of_a_theorem = question.claim is None or names_a_theorem(question.claim)
-        values = (*_NOT_FORMULAS, *(question.match.own_names if question.match else ()))
-        pairs = {name: to for name, to in question.params.items() if name not in values}
-        bindings.renamed = renamings(pairs, learner, of_a_theorem=of_a_theorem)
-    params: dict[str, Any] = {}
-    for typed, value in question.params.items():
-        if bare(typed) not in bindings.renamed:
-            if renames and not of_a_theorem and (own := constant_name(typed)):
-                bindings.renamed[bare(typed)] = own
-            if (name := bindings.renamed.get(bare(typed), canonical_name(typed))) in params:
-                raise BoundlabError(f"{name} is set twice, the second time as {typed}.")
-            params[name] = value
-            if name in of_kind("total"):
-                bindings.spellings.append({(bare(typed), name)})
+    lowest, _ = range_of(question.range) or own_range(learner)
+    bindings = Bindings(
+        own_names=learner.own_names | (_ranged_constants(question) - learner.vocabulary),
+        signed=question.loss == "portfolio" or lowest < 0,
+        vocabulary=learner.vocabulary,
+        for_the_judge=learner.for_the_judge,
+    )
+    params = _read_names(bindings, question, learner, renames=renames)
     constants = params.keys() - SYMBOLS.keys() - _CHOICES.keys()
     for name in sorted(params.keys() & of_kind("parameter")):
         if tie := _turned_round(name, params, question, learner):
+            own, solution = tie
             del params[name]
-            params[tie[0]] = tie[1]
-            constants.add(tie[0])
-            bindings.own_names -= {tie[0]}
+            params[own] = solution
+            constants.add(own)
+            bindings.own_names -= {own}
     notation = Notation(bindings.own_names | constants, tuple(bindings.renamed.items()))
     for name, value in params.items():
-        if name in _CHOICES:
-            if value not in _CHOICES[name]:
-                raise unknown(name, str(value), _CHOICES[name])
-            bindings.choices[name] = value
-        elif name == "scheme" and not learner.takes_option(name):
+        if name == "scheme" and not learner.takes_option(name):
             bindings.scheme = _read_scheme(value, question)
-        elif name in PERSONAL and learner.takes_option(name):
-            bindings.options[name] = value
         else:
-            try:
-                _fix(bindings, name, _read_value(name, value, notation))
-            except BoundlabError:
-                if name in SYMBOLS or not learner.takes_option(name):
-                    raise
-                bindings.options[name] = value
-    for source in [question.assume] if isinstance(question.assume, str) else question.assume:
+            _set(bindings, name, value, learner, notation)
+    for source in question.assumptions:
         reading = read_assumption(source, replace(notation, own=learner.vocabulary))
         bindings.spellings.append(reading.spellings)
         require_infinite_ends_in_domain(reading.infinite_ends)
         for assumption in reading.relations:
             _assume(bindings, _about_the_game(learner.for_the_judge(assumption)))
     return bindings
+
+
+def _read_names(
+    bindings: Bindings, question: Question, learner: Learner, *, renames: bool
+) -> dict[str, Any]:
+    """Record the pairs that rename a symbol, and return the others under boundlab's names."""
+    of_a_theorem = question.claim is None or names_a_theorem(question.claim)
+    if renames:
+        values = (*_NOT_FORMULAS, *(question.match.own_names if question.match else ()))
+        pairs = {name: to for name, to in question.params.items() if name not in values}
+        bindings.renamed = renamings(pairs, learner, of_a_theorem=of_a_theorem)
+    params: dict[str, Any] = {}
+    for typed, value in question.params.items():
+        if bare(typed) in bindings.renamed:
+            continue
+        if renames and not of_a_theorem and (own := constant_name(typed)):
+            bindings.renamed[bare(typed)] = own
+        if (name := bindings.renamed.get(bare(typed), canonical_name(typed))) in params:
+            raise BoundlabError(f"{name} is set twice, the second time as {typed}.")
+        params[name] = value
+        if name in of_kind("total"):
+            bindings.spellings.append({(bare(typed), name)})
+    return params
+
+
+def _set(bindings: Bindings, name: str, value: Any, learner: Learner, notation: Notation) -> None:
+    """A value is a choice, a formula, or an option that is passed to a user's code as it stands."""
+    if name in _CHOICES:
+        if value not in _CHOICES[name]:
+            raise unknown(name, str(value), _CHOICES[name])
+        bindings.choices[name] = value
+    elif name in PERSONAL and learner.takes_option(name):
+        bindings.options[name] = value
+    else:
+        try:
+            _fix(bindings, name, _read_value(name, value, notation))
+        except BoundlabError:
+            if name in SYMBOLS or not learner.takes_option(name):
+                raise
+            bindings.options[name] = value
 
 
 def own_range(learner: Learner | None) -> tuple[float, float]:
@@ -150,7 +168,7 @@ def _ranged_constants(question: Question) -> frozenset[str]:
     Only a Greek letter or c is taken for such a constant. Others are often a paper's n, T or range.
     """
     names: set[str] = set()
-    for source in [question.assume] if isinstance(question.assume, str) else question.assume:
+    for source in question.assumptions:
         with suppress(BoundlabError):  # reading it in earnest gives the better message
             names = names.union(*(x.symbols for x in read(source, Notation(free=True)).formulas))
     texts = [bare(str(text)) for text in (question.claim, *question.params.values())]
@@ -219,7 +237,7 @@ def _fix(bindings: Bindings, name: str, reading: Reading) -> None:
         return
     bindings.spellings.append({(name, name)})
     if not value.symbols:
-        check_domain(name, value)
+        require_in_domain(name, value)
     bindings.assumptions.append(Formula(Call("=", (Name(name), value.tree))))
 
 

@@ -1,6 +1,6 @@
 """Building the problems that a question asks about. Nothing is assumed or ignored in silence."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from boundlab.advice import assign, option
@@ -40,7 +40,7 @@ from boundlab.problem.problem import NO_CLAIM, Problem, model_among, own_theorem
 from boundlab.problem.question import Question
 from boundlab.problem.settings import choose_setting, with_usual_games
 from boundlab.problem.space import ParameterSpace
-from boundlab.problem.uses import Meaningless, check_uses, require_read
+from boundlab.problem.uses import Meaningless, require_meaningful, require_read
 from boundlab.proving.facts import parsed
 
 
@@ -76,13 +76,12 @@ def _with_claim_of_rule(question: Question, learner: Learner) -> Question:
     for hint in definition.hints.keys() - learner.vocabulary:
         raise BoundlabError(f"The claim of {name} needs the hint {hint}, which only a rule gets.")
     ranges = [*definition.params.values(), *definition.own.values()]
-    given = [question.assume] if isinstance(question.assume, str) else question.assume
     ends = own_range(rule)
     return replace(
         question,
         claim=rule.table["claim"],
         params={"prediction": "draw", **question.params},
-        assume=[*(x.text for each in ranges for x in each.relations), *given],
+        assume=[*(x.text for each in ranges for x in each.relations), *question.assumptions],
         range=question.range or (None if question.loss or ends == UNIT else ends),
     )
 
@@ -252,7 +251,7 @@ def _build(
         scheme=bindings.scheme,
         letters=letters_of(bindings.renamed),
     )
-    check_uses(problem)
+    require_meaningful(problem)
     return problem
 
 
@@ -304,18 +303,7 @@ def stated_claim(
     if obstacle := stated.obstacle(setting):
         raise _DoesNotApply(f"The theorem {stated.name} does not apply: {obstacle}.")
     claim = stated.claim(setting)
-    for name, tuned in claim.params.items():
-        value = bindings.formulas.get(name, tuned)
-        if value != tuned and (
-            value.symbols or tuned.symbols or value.exact({}) != tuned.exact({})
-        ):
-            raise _DoesNotApply(f"The theorem {stated.name} needs {name} = {tuned}, not {value}.")
-    for name in sorted(claim.symbols & bindings.formulas.keys()):
-        if "t" in bindings.formulas[name].symbols:
-            raise _DoesNotApply(
-                f"The theorem {stated.name} needs a constant {name}, but it varies with t."
-            )
-    assumptions = tuple(dict.fromkeys((*claim.assumptions, *bindings.assumptions)))
+    _require_its_parameters(stated.name, claim, bindings.formulas)
     theirs = claim.comparator
     if (
         against
@@ -326,24 +314,46 @@ def stated_claim(
             f"The theorem {stated.name} is against the comparator {theirs.name}, and "
             f"{option('against', against)} would change it. Write the claim as a formula."
         )
+    assumptions = tuple(dict.fromkeys((*claim.assumptions, *bindings.assumptions)))
     params = {**bindings.formulas, **claim.params}
     try:
         narrowed = claim_of(claim.formula, assumptions, params, against or stated.against)
     except BoundlabError as error:
         raise _DoesNotApply(f"The theorem {stated.name} does not apply. {error}") from None
-    ours = narrowed.comparator
+    _require_its_comparator(stated.name, claim, narrowed, against)
+    return narrowed
+
+
+def _require_its_parameters(theorem: str, claim: Claim, given: Mapping[str, Formula]) -> None:
+    """A theorem holds only with its own tuning, and with constant parameters."""
+    for name, tuned in claim.params.items():
+        value = given.get(name, tuned)
+        if value != tuned and (
+            value.symbols or tuned.symbols or value.exact({}) != tuned.exact({})
+        ):
+            raise _DoesNotApply(f"The theorem {theorem} needs {name} = {tuned}, not {value}.")
+    for name in sorted(claim.symbols & given.keys()):
+        if "t" in given[name].symbols:
+            raise _DoesNotApply(
+                f"The theorem {theorem} needs a constant {name}, but it varies with t."
+            )
+
+
+def _require_its_comparator(
+    theorem: str, claim: Claim, narrowed: Claim, against: str | None
+) -> None:
+    """What the user set or assumed must not turn a theorem on one expert into one on paths."""
+    theirs, ours = claim.comparator, narrowed.comparator
     if ours != theirs and not theirs.counts:
         cause = (
             f"to mention {min(narrowed.counts)}" if narrowed.counts else option("against", against)
         )
         raise _DoesNotApply(
-            f"The theorem {stated.name} is about the best single expert, and {cause} would "
-            "compare with something else. Write the claim as a formula."
+            f"The theorem {theorem} is about the best single expert, and {cause} would compare "
+            "with something else. Write the claim as a formula."
         )
     if against and ours.counts and not COMPARATORS[against].counts:
         raise _DoesNotApply(
-            f"The theorem {stated.name} is about the best {ours.name}, so "
-            f"{option('against', against)} does "
-            f"not fit it. For one expert, add {assign('k', 0)} in its place."
+            f"The theorem {theorem} is about the best {ours.name}, so {option('against', against)} "
+            f"does not fit it. For one expert, add {assign('k', 0)} in its place."
         )
-    return narrowed

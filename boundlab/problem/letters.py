@@ -178,10 +178,8 @@ def _require_clear_sums(problem: Problem, reading: Reading) -> None:
     ):
         raise BoundlabError(
             "The claim speaks of any expert i, so an assumption on best or regret has two "
-            "readings. "
-            "If it is about that expert, write best and regret in the claim too. If it is about "
-            "the "
-            "best expert, write the claim for that one."
+            "readings. If it is about that expert, write best and regret in the claim too. If it "
+            "is about the best expert, write the claim for that one."
         )
 
 

@@ -23,9 +23,24 @@ class ClaimOptions:
     loss: str | None = None
     sleeping: bool = False
 
+    @property
+    def assumptions(self) -> Sequence[FormulaLike]:
+        """What is assumed, as a list even if one text was given."""
+        return [self.assume] if isinstance(self.assume, str) else self.assume
+
 
 @dataclass(frozen=True, kw_only=True)
-class Question(ClaimOptions):
+class GameOptions(ClaimOptions):
+    """Which games are made up, and what the learner is shown of them."""
+
+    binary_outcomes: bool = False
+    range: Sequence[float] | None = None
+    gains: bool = False
+    bandit: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question(GameOptions):
     """`claim` is a theorem's name, text or a SymPy relation. None asks for the learner's theorems.
 
     `params` are the values and renamings that were set. `match` is the learner whose
@@ -33,10 +48,6 @@ class Question(ClaimOptions):
     """
 
     claim: Any = None
-    binary_outcomes: bool = False
-    range: Sequence[float] | None = None
-    gains: bool = False
-    bandit: bool = False
     match: Any = None
     root: Path | None = None
 

@@ -44,39 +44,54 @@ def choose_setting(
         x for x in (model.predictions if model else ()) if not theorem or x in theorem.predictions
     ]
     draws = (prediction or next(iter(rules), None)) == "draw"
-    loss = None if question.loss is None else loss_named(question.loss).name
-    if loss is None and (
+    if question.loss is not None:
+        loss = loss_named(question.loss).name
+    elif (
         question.gains
         or feedback == "bandit"
         or (draws and (ends != UNIT or (model and model.variables)))
     ):
         loss = LINEAR.name
-    elif loss is None and model:
+    elif model:
         loss = _default(model.scored_by, theorem.losses if theorem else ())
-    elif (loss := loss or _LOSS_OF_RULE.get(str(prediction))) is None:
-        raise BoundlabError(
-            f"Say which loss {learner.name} is scored by, with {option('loss')}: "
-            f"{', '.join(LOSSES)}. Code that shows weights needs {assign('prediction')}, where "
-            f"vote and draw imply one. A bandit needs {option('bandit', True)}."
-        )
-    function = LOSSES[loss]
-    if prediction is None and len(function.predictions) == 1:
-        (prediction,) = function.predictions
-    elif prediction is None and model:
-        rules = [x for x in rules if x in function.predictions] or rules
-        if learner is not model and {"vovk", "average"} <= {*rules} and function.bounded:
-            raise BoundlabError(
-                f"Under {loss} loss the bound depends on how {learner.name} predicts. "
-                f"Add {assign('prediction', 'average')} or {assign('prediction', 'vovk')}, "
-                f"or give another {option('loss')}."
-            )
-        prediction = _default(model.predictions, tuple(rules))
+    else:
+        loss = _implied_loss(prediction, learner)
+    prediction = prediction or _default_prediction(loss, rules, learner, model)
     sleeping = question.sleeping or bool(theorem and theorem.sleeping)
     tau = quantile_of(bindings.formulas.get("tau")) if loss == "pinball" else None
     asked = Setting(
         loss, prediction, question.binary_outcomes, update, ends, question.gains, sleeping, tau
     )
     return checked_setting(replace(asked, feedback=feedback), model)
+
+
+def _implied_loss(prediction: str | None, learner: Learner) -> str:
+    if prediction not in _LOSS_OF_RULE:
+        raise BoundlabError(
+            f"Say which loss {learner.name} is scored by, with {option('loss')}: "
+            f"{', '.join(LOSSES)}. Code that shows weights needs {assign('prediction')}, where "
+            f"vote and draw imply one. A bandit needs {option('bandit', True)}."
+        )
+    return _LOSS_OF_RULE[prediction]
+
+
+def _default_prediction(
+    loss: str, rules: list[str], learner: Learner, model: BuiltIn | None
+) -> str | None:
+    """The only rule that suits the loss, or else the model's first choice among `rules`."""
+    function = LOSSES[loss]
+    if len(function.predictions) == 1:
+        return function.predictions[0]
+    if not model:
+        return None
+    rules = [x for x in rules if x in function.predictions] or rules
+    if learner is not model and {"vovk", "average"} <= {*rules} and function.bounded:
+        raise BoundlabError(
+            f"Under {loss} loss the bound depends on how {learner.name} predicts. "
+            f"Add {assign('prediction', 'average')} or {assign('prediction', 'vovk')}, "
+            f"or give another {option('loss')}."
+        )
+    return _default(model.predictions, tuple(rules))
 
 
 def feedback_of(question: Question, *learners: Learner | None) -> Feedback:
@@ -144,20 +159,20 @@ def checked_setting(setting: Setting, model: BuiltIn | None) -> Setting:
     if setting.bandit and (loss is not LINEAR or setting.sleeping):
         extra = option("sleeping", True) if setting.sleeping else option("loss", loss.name)
         raise BoundlabError(f"A bandit's game is a full table of losses. Leave out {extra}.")
-    _check_rule(setting)
+    _require_suitable_prediction(setting)
     binary = loss.binary_outcomes or (loss.name, prediction) == ("absolute", "vovk")
     setting = replace(setting, binary_outcomes=binary or setting.binary_outcomes)
-    _check_range(setting)
+    _require_suitable_range(setting)
     if model and (obstacle := model.obstacle(setting)):
         raise BoundlabError(f"{model.name} {obstacle}.")
     if model and model.variables:
-        _check_inputs(setting := replace(setting, variables=model.variables), model)
+        _require_rules_inputs(setting := replace(setting, variables=model.variables), model)
     if model and setting.signed and not model.signed:
         raise BoundlabError(f"{model.name} needs losses from 0 up. Raise the {option('range')}.")
     return setting
 
 
-def _check_inputs(setting: Setting, rule: BuiltIn) -> None:
+def _require_rules_inputs(setting: Setting, rule: BuiltIn) -> None:
     """The games must be among those that the rule speaks of."""
     variable, (low, high) = rule.variables[0], map(float, setting.loss_ends)
     first, last = own_range(rule)
@@ -174,7 +189,7 @@ def _default(choices: tuple[str, ...], preferred: tuple[str, ...]) -> str:
     return next((choice for choice in choices if choice in preferred), choices[0])
 
 
-def _check_rule(setting: Setting) -> None:
+def _require_suitable_prediction(setting: Setting) -> None:
     loss, prediction = setting.function, setting.prediction
     if prediction == "vote" and loss.name != "zero-one":
         raise BoundlabError(f"A vote is scored by zero-one loss, not {loss.name}.")
@@ -198,7 +213,7 @@ def _check_rule(setting: Setting) -> None:
         )
 
 
-def _check_range(setting: Setting) -> None:
+def _require_suitable_range(setting: Setting) -> None:
     loss, (low, high) = setting.function, setting.range
     if setting.binary_advice and setting.range != UNIT:
         raise BoundlabError(f"Under zero-one loss all is 0 or 1. Leave out {option('range')}.")

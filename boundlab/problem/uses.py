@@ -16,12 +16,12 @@ class Meaningless(BoundlabError):
     """The claim has a symbol that this learner gives no value."""
 
 
-def check_uses(problem: Problem) -> None:
+def require_meaningful(problem: Problem) -> None:
     claim = problem.claim
     stated = frozenset().union(*(part.symbols for part in (claim.formula, *claim.assumptions)))
-    _check_schedules(problem, stated)
-    _check_quantities(problem, stated)
-    _check_comparator(problem)
+    _require_clear_schedules(problem, stated)
+    _require_known_quantities(problem, stated)
+    _require_suitable_comparator(problem)
     if problem.setting.bandit and problem.has_claim:
         problem.require_bound_on_the_mean()
     for name in sorted({*problem.searched} - SYMBOLS.keys()):
@@ -50,7 +50,7 @@ def require_read(problem: Problem, bindings: Bindings, chain: Sequence[Formula])
             raise BoundlabError(f"{name} is set, but neither {learner.name} nor the claim uses it.")
 
 
-def _check_schedules(problem: Problem, stated: frozenset[str]) -> None:
+def _require_clear_schedules(problem: Problem, stated: frozenset[str]) -> None:
     model = problem.model
     if "t" in stated:
         raise BoundlabError(
@@ -72,7 +72,7 @@ def _check_schedules(problem: Problem, stated: frozenset[str]) -> None:
             raise BoundlabError(f"For {problem.learner.name}, {name} cannot vary with t.{fix}")
 
 
-def _check_quantities(problem: Problem, stated: frozenset[str]) -> None:
+def _require_known_quantities(problem: Problem, stated: frozenset[str]) -> None:
     learner, model = problem.learner, problem.model
     if "rate" in reads_of(stated) and not problem.rate:
         raise Meaningless(
@@ -103,7 +103,7 @@ def _check_quantities(problem: Problem, stated: frozenset[str]) -> None:
         )
 
 
-def _check_comparator(problem: Problem) -> None:
+def _require_suitable_comparator(problem: Problem) -> None:
     """A comparator that is judged on only some of the trials allows only sums over those."""
     comparator = problem.comparator
     if obstacle := comparator.obstacle(problem.setting):

@@ -201,9 +201,8 @@ def _remarks(game: GameRecord | None) -> list[str]:
 def effort(result: Result) -> str:
     """How many steps and games the search played, and the largest sizes that it reached."""
     played = (
-        f"{count(result.steps, 'step')} in {count(sum(result.games.values()), 'game')}, "
-        f"up to n = {number(result.most_experts, 3)} and T = {result.most_trials}, "
-        f"seed {result.seed}."
+        f"{count(result.steps, 'step')} in {count(sum(result.games.values()), 'game')}, up to n = "
+        f"{number(result.most_experts, 3)} and T = {result.most_trials}, seed {result.seed}."
     )
     if not result.undecided:
         return played

@@ -129,7 +129,6 @@ def _outlook(stats: SearchStats) -> str | None:
         for sizes in (outlook.played, outlook.breaks)
     )
     return (
-        f"The claim seems to be of the wrong order. One family of games presses steadily harder "
-        f"up to {played}, and would break it near {breaks}, which is beyond the budget or the "
-        "limits."
+        "The claim seems to be of the wrong order. One family of games presses steadily harder up "
+        f"to {played}, and would break it near {breaks}, which is beyond the budget or the limits."
     )

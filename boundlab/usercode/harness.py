@@ -398,7 +398,7 @@ def blame(error: BaseException, name: str, game: Sequence, trial: int | None) ->
     said, details = f"{type(error).__name__}: {report}", "".join(report.format())
     if isinstance(error, CommandTimeout):
         message = f"It gave {error}"
-        if heartbeat.watched:  # the search ends here, as it does when Python code hangs
+        if heartbeat.watched:  # it is treated as a hang in Python code is
             return replace(heartbeat.stall("hang", ""), message=message, details=details)
         return Fault("hang", message, game, trial, details)
     heartbeat.pulse.raised = True

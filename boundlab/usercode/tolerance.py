@@ -25,7 +25,7 @@ _RELATIVE = 0.01
 FLOAT64_ROUNDING, _FLOAT32_ROUNDING = 1e-12, 1e-5
 
 
-def check_allowance(allowance: object) -> None:
+def require_valid_allowance(allowance: object) -> None:
     """Users call the tolerance the allowance, and may set it."""
     if not (isinstance(allowance, Real) and 0 <= float(allowance) < 0.5):
         raise BoundlabError(f"The allowance must be at least 0 and below 0.5, not {allowance!r}.")

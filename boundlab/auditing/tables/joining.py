@@ -124,9 +124,8 @@ def _repeated(repeats: Repeats, keys: Sequence[Key]) -> BoundlabError:
     numbering = (i for i, name in enumerate(raw.header or ()) if is_unnamed(name))
     apart = repeats.dimensions({*keys[0].second.used, *numbering})
     return BoundlabError(
-        f"{raw.place(row, column)}: {raw.cell(row, column)!r} already has a value, on "
-        f"{raw.unit} {raw.places[earlier]}. "
-        f"{repeats.advice(apart) if apart else 'Keep one of the two'}."
+        f"{raw.place(row, column)}: {raw.cell(row, column)!r} already has a value, on {raw.unit} "
+        f"{raw.places[earlier]}. {repeats.advice(apart) if apart else 'Keep one of the two'}."
     )
 
 

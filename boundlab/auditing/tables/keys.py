@@ -272,9 +272,8 @@ def _renamed_key(first: Side, second: Side) -> list[Key]:
         overlap = np.isin(*key.codes).any()
         join = f"{option('join', key.name)} to join on them, or " * bool(overlap)
         raise BoundlabError(
-            f"{key.names[0]!r} in {first.raw.source} and {key.names[1]!r} in "
-            f"{second.raw.source} seem to name the rows, but have different values. "
-            f"Give {join}{as_they_stand()}."
+            f"{key.names[0]!r} in {first.raw.source} and {key.names[1]!r} in {second.raw.source} "
+            f"seem to name the rows, but have different values. Give {join}{as_they_stand()}."
         )
     return []
 

@@ -77,8 +77,7 @@ class Layout:
             (
                 self.long and None in (self.round, self.expert, self.forecast),
                 f"A long table needs {option('round')}, {option('expert')} and "
-                f"{option('forecast')}. "
-                f"For a wide one, list the columns with {option('experts')}.",
+                f"{option('forecast')}. For a wide one, list the columns with {option('experts')}.",
             ),
             (self.losses and scored, "A table of losses, gains or price relatives has no outcome."),
             (

@@ -126,8 +126,7 @@ def _require_dated_ends(clock: Clock, rows: Array) -> None:
         raise BoundlabError(
             f"{clock.raw.place(rows[undated.argmax()], clock.column)}: there is no time, so this "
             "may be a row of totals. Remove it or fill the time in, or give "
-            f"{option('file_order', True)} to play "
-            "every row as it stands."
+            f"{option('file_order', True)} to play every row as it stands."
         )
 
 

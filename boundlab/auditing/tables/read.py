@@ -188,9 +188,8 @@ def _require_distinct_rounds(
         row, apart = repeats.second, repeats.series(used, guessed)
         advice = f"{repeats.advice(apart)}, or" if apart else "Remove one row, or give"
         raise BoundlabError(
-            f"{raw.place(row, column)}: the round {raw.cell(row, column)!r} comes twice. "
-            f"{advice} {_keep()} For a long table, give {option('expert')} and "
-            f"{option('forecast')}."
+            f"{raw.place(row, column)}: the round {raw.cell(row, column)!r} comes twice. {advice} "
+            f"{_keep()} For a long table, give {option('expert')} and {option('forecast')}."
         )
 
 

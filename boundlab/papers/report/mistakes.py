@@ -61,12 +61,11 @@ def majority_section(checked: Mapping[str, Result], study: Study) -> Section:
     gaps = [x.worst.bound - x.worst.regret for x in growth["T"]]
     fewest, T = growth["n"][0], longest.size["T"]
     found = (
-        "The worst games here make it err on every trial. Among "
-        f"{usual.size['n']} experts they come within {min(gaps):.1f} to {max(gaps):.1f} mistakes "
-        f"of the bound. Among {fewest.size['n']} they fall "
-        f"{fewest.worst.bound - fewest.worst.regret:.1f} short of it. After {T} trials the regret "
-        f"is {longest.worst.regret / T:.2f} a trial on the worst game, and "
-        f"{longest.ordinary.regret / T:.3f} on ordinary data. {shown.whether_it_held(growth)}"
+        f"The worst games here make it err on every trial. Among {usual.size['n']} experts they "
+        f"come within {min(gaps):.1f} to {max(gaps):.1f} mistakes of the bound. Among "
+        f"{fewest.size['n']} they fall {fewest.worst.bound - fewest.worst.regret:.1f} short of it. "
+        f"After {T} trials the regret is {longest.worst.regret / T:.2f} a trial on the worst game, "
+        f"and {longest.ordinary.regret / T:.3f} on ordinary data. {shown.whether_it_held(growth)}"
     )
     if any(x.ordinary.regret < 0 for x in everywhere(growth)):
         found += " A negative regret means that the vote did better than every expert."
