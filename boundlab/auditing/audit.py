@@ -14,6 +14,7 @@ from boundlab.auditing.record import Audit, AuditRow
 from boundlab.auditing.references import references
 from boundlab.auditing.rounds import Rounds
 from boundlab.auditing.scaled_data import ScaledData
+from boundlab.auditing.tables.forecasts import Forecasts
 from boundlab.auditing.tables.layout import Layout, Table
 from boundlab.auditing.tables.read import read_forecasts
 from boundlab.auditing.units import units_for
@@ -92,27 +93,9 @@ def run_audit(source: Any, layout: Layout, question: AuditQuestion) -> Audit:
     if not theorems and not judging:
         theorems, left_out = baselines.usual_learners(loss, game.T)
         notes += left_out
-    shares = [baselines.share_of(params, baselines.read_by(theorem, loss)) for theorem in theorems]
-    for name in sorted(params.keys() - taken.union(*shares)):
-        listed = ", ".join(theorem.name for theorem in theorems)
-        raise BoundlabError(f"{name} is set, but none of these uses it: {listed}.")
-    chosen = [
-        baselines.baseline(theorem, share, loss, game.n, game.T, units.ends)
-        for theorem, share in zip(theorems, shares, strict=True)
-    ]
-    require_no_base(x for each in chosen for x in equations(each.problem.claim.params))
     data = ScaledData(game.scored_by(function), table.experts, units, Rounds.of(table))
-
-    def logged(problem: Problem) -> AuditRow:
-        row = logged_row(problem, data, table, judging)
-        if row.verdict != "refuted":
-            return row
-        may_widen, cited = question.allowance is None, not question.is_typed
-        return unless_excused(row, problem, data, table, may_widen=may_widen, cited=cited)
-
-    own = [logged(log)] if log else []
-    if log:
-        require_one_base(log, own[0].verdict, lambda other: logged(other).verdict)
+    chosen = _baselines(theorems, params, taken, data)
+    own = [_judged(log, data, table, question)] if log else []
     return Audit(
         results=[*own, *map(data.played, chosen)],
         source=table.advice.origin.source,
@@ -131,6 +114,41 @@ def run_audit(source: Any, layout: Layout, question: AuditQuestion) -> Audit:
         notes=notes,
         rounds=data.rounds,
     )
+
+
+def _baselines(
+    theorems: Sequence[baselines.Bounded],
+    params: Mapping[str, Any],
+    taken: set[str],
+    data: ScaledData,
+) -> list[baselines.Baseline]:
+    """Each learner, with its share of `params`. The log has `taken` some, and none may be left."""
+    loss, game = data.loss, data.game
+    shares = [baselines.share_of(params, baselines.read_by(theorem, loss)) for theorem in theorems]
+    for name in sorted(params.keys() - taken.union(*shares)):
+        listed = ", ".join(theorem.name for theorem in theorems)
+        raise BoundlabError(f"{name} is set, but none of these uses it: {listed}.")
+    chosen = [
+        baselines.baseline(theorem, share, loss, game.n, game.T, data.units.ends)
+        for theorem, share in zip(theorems, shares, strict=True)
+    ]
+    require_no_base(x for each in chosen for x in equations(each.problem.claim.params))
+    return chosen
+
+
+def _judged(log: Problem, data: ScaledData, table: Forecasts, question: AuditQuestion) -> AuditRow:
+    """The row of the logged predictions. Its verdict may not depend on the base of a bare log."""
+
+    def row_of(problem: Problem) -> AuditRow:
+        row = logged_row(problem, data, table, question.claim is not None)
+        if row.verdict != "refuted":
+            return row
+        may_widen, cited = question.allowance is None, not question.is_typed
+        return unless_excused(row, problem, data, table, may_widen=may_widen, cited=cited)
+
+    row = row_of(log)
+    require_one_base(log, row.verdict, lambda other: row_of(other).verdict)
+    return row
 
 
 def _require_uses(layout: Layout, question: AuditQuestion) -> None:

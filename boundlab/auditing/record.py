@@ -135,10 +135,10 @@ class AuditRow:
     regret: float | None
     bound: float | None
     ratio: float | None
-    best_expert: str | None
-    k: int | None
-    m: int | None
-    optimal: bool
+    best_expert: str | None = None
+    k: int | None = None
+    m: int | None = None
+    optimal: bool = False
     against: dict[str, float]
     curve: dict[str, list[float]] = field(repr=False)
     predictions: Array = field(repr=False, compare=False)

@@ -151,20 +151,11 @@ class ScaledData:
             for series in (regret, bound)
         )
         measurable = last_regret is not None and last_bound is not None and last_bound > 0
-        asked, path = (
-            blank_result(problem, "unrefuted"),
-            found if isinstance(found, Partition) else None,
-        )
-        phases = found if isinstance(found, Phases) else None
-        counted = path if problem.claim.counts & {"k", "m"} else None
-        counts = counts_along(shifting.path) if (shifting := phases or counted) else {}
-        weights = found.choice[0] if phases and len(phases.spans) == 1 else found.choice
-        single = path if path and not path.shifts and path.loss < np.inf else None
         interval = [int(values[end][-1]) for end in ("t1", "t2")] if "t1" in values else None
-        rounds = self._rounds(interval, single if problem.setting.sleeping else None)
+        rounds = self._rounds(interval, _single(found) if problem.setting.sleeping else None)
         loss, best = values["loss" if regret[-1] else "best"][-1], values["best"][-1]
-        logs = trace.log_weights
-        return AuditRow(
+        asked, logs = blank_result(problem, "unrefuted"), trace.log_weights
+        row = AuditRow(
             learner=asked.learner,
             builtin=asked.builtin,
             theorem=asked.theorem,
@@ -179,25 +170,36 @@ class ScaledData:
             predictions=self.rounds.as_listed(self.units.outward(trace.predictions)),
             weights=None if logs is None else self.rounds.as_listed(np.exp(logs)),
             basis=gradient_trick.BASIS if problem.learner is gradient_trick.ML_POLY else None,
-            segments=self._segments(shifting) if shifting else [],
             best=self.units.total(best, rounds),
             gain=self.units.gain(loss, rounds),
             best_gain=self.units.gain(best, rounds),
             regret=last_regret,
             bound=last_bound,
             ratio=float(regret[-1] / bound[-1]) if measurable and bound[-1] < np.inf else None,
-            best_expert=self.names[single.path[0]] if single else None,
-            k=int(counts["k"][-1]) if counts else None,
-            m=int(counts["m"][-1]) if counts else None,
-            mixture=None
-            if path or weights.ndim > 1
-            else dict(zip(self.names, weights.tolist(), strict=True)),
             interval=interval,
-            blends=problem.comparator.blends,
-            optimal=found.optimal or (problem.every and not phases),
             against=self._against(trace),
             curve=thinned({"T": values["T"]} | {name: scale * v for name, v in curves.items()}),
             reason=reason,
+        )
+        return self._with_comparator(row, problem, found)
+
+    def _with_comparator(self, row: AuditRow, problem: Problem, found: Member) -> AuditRow:
+        """The row, with the expert, the mixture or the path that it is compared with."""
+        path = found if isinstance(found, Partition) else None
+        phases = found if isinstance(found, Phases) else None
+        shifting = phases or (path if problem.claim.counts & {"k", "m"} else None)
+        counts = counts_along(shifting.path) if shifting else {}
+        weights = found.choice[0] if phases and len(phases.spans) == 1 else found.choice
+        fixed = not path and weights.ndim == 1
+        return replace(
+            row,
+            segments=self._segments(shifting) if shifting else [],
+            best_expert=self.names[single.path[0]] if (single := _single(found)) else None,
+            k=int(counts["k"][-1]) if counts else None,
+            m=int(counts["m"][-1]) if counts else None,
+            mixture=dict(zip(self.names, weights.tolist(), strict=True)) if fixed else None,
+            blends=problem.comparator.blends,
+            optimal=found.optimal or (problem.every and not phases),
         )
 
     def _segments(self, found: Partition | Phases) -> list[Segment]:
@@ -225,6 +227,13 @@ class ScaledData:
         with np.errstate(invalid="ignore"):
             gaps = _without_dust(own - theirs, own, rounds)
         return dict(zip(self.names, (self.units.scale * gaps).tolist(), strict=True))
+
+
+def _single(found: Member) -> Partition | None:
+    """The comparator, if it is one expert with a finite loss."""
+    if isinstance(found, Partition) and not found.shifts and found.loss < np.inf:
+        return found
+    return None
 
 
 def _without_dust(regret: Array, loss: Array, rounds: Array) -> Array:
