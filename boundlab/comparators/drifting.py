@@ -16,7 +16,7 @@ from boundlab.comparators.mixture import Mixture, MixtureCandidates
 from boundlab.comparators.mixtures import Objective
 from boundlab.comparators.partitions.best import best_partition
 from boundlab.comparators.partitions.penalty import penalised, penalised_path, penalised_paths
-from boundlab.comparators.partitions.tables import shift_table
+from boundlab.comparators.partitions.tables import shift_table, without_copies
 from boundlab.comparators.phases import Phases, Shortlist, drift_along, fitted_phases, rounded
 from boundlab.comparators.shifting import FEASIBLE_COUNTS, Pool, counts_along, few_shifts
 from boundlab.core.comparator import NO_PRICES, Candidates, Comparator, Count, Prices, Query
@@ -213,7 +213,8 @@ class MixturePool(_MixtureSequences):
             prefixes = prefixes[-1:]  # the game stays undecided, so these serve only to refute
         shifts = [most] if "k" in fixed else range(most + 1)
         k, m = np.array([(k, m) for k in shifts for m in range(1 + (k > 0), k + 2)]).T
-        table = np.minimum.accumulate(shift_table(losses, most)[prefixes - 1], axis=-1)
+        table = shift_table(without_copies(losses), most)[prefixes - 1]
+        table = np.minimum.accumulate(table, axis=-1)
         trials = prefixes[:, None, None]
         loss = np.where(k < trials, table[..., k], np.inf)
         yield _Bounds(trials, loss, {"k": k, "m": m}, drift=np.zeros((1, 1, 1)))

@@ -9,7 +9,7 @@ import numpy as np
 
 from boundlab.comparators.partitions.best import best_partition
 from boundlab.comparators.partitions.penalty import penalised
-from boundlab.comparators.partitions.tables import shift_table
+from boundlab.comparators.partitions.tables import shift_table, without_copies
 from boundlab.core.comparator import Candidates, Count, PathComparator, Query
 from boundlab.core.learner import Point
 from boundlab.core.partition import Partition
@@ -27,15 +27,16 @@ def _shifts_along(path: Array) -> Array:
 
 
 def _experts_along(path: Array) -> Array:
-    first_uses = np.zeros(len(path), dtype=int)
-    first_uses[np.unique(path, return_index=True)[1]] = 1
-    return first_uses.cumsum()
+    order = path.argsort(axis=0, kind="stable")
+    is_new = np.diff(np.take_along_axis(path, order, axis=0), axis=0, prepend=-1) != 0
+    first_uses = np.empty_like(is_new)
+    np.put_along_axis(first_uses, order, is_new, axis=0)
+    return first_uses.cumsum(axis=0)
 
 
 def counts_along(paths: Array) -> dict[str, Array]:
     """The k and m of each prefix of these paths, of shape (trials, ...)."""
-    used = np.logical_or.accumulate(paths[..., None] == np.arange(paths.max() + 1), axis=0)
-    return {"k": _shifts_along(paths), "m": used.sum(axis=-1)}
+    return {"k": _shifts_along(paths), "m": _experts_along(paths)}
 
 
 def few_shifts(rng: np.random.Generator, point: Point) -> dict[str, int]:
@@ -164,14 +165,14 @@ class _Tables:
     """
 
     def __init__(self, losses: Array, query: Query, *, pooled: bool) -> None:
-        self.losses, self.query, self.pooled = losses, query, pooled
         self.T, _, self.n = losses.shape
+        self.losses, self.query, self.pooled = without_copies(losses), query, pooled
         self.sizes = np.arange(1, min(self.n, self.T) + 1) if pooled else np.array([2])
         if "m" in query.fixed:  # a crowd may have fewer columns than that
             self.sizes = self.sizes[self.sizes == query.fixed["m"]]
-        self.floor = least(losses).cumsum(axis=0)
+        self.floor = least(self.losses).cumsum(axis=0)
         if pooled and self.n > 2:
-            self.floor = self.floor + _left_out(losses, self.sizes)
+            self.floor = self.floor + _left_out(self.losses, self.sizes)
 
     def candidates(self) -> Iterator[Candidates | None]:
         fixed, affordable = self.query.fixed, max(_FEWEST_SHIFTS, int(self.query.effort / self.n))
@@ -227,4 +228,4 @@ def _left_out(losses: Array, sizes: Array) -> Array:
     two = np.partition(np.minimum(losses, 1e6), 1, axis=-1)
     wins = losses.argmin(axis=-1)[..., None] == np.arange(losses.shape[-1])
     leads = np.sort((wins * (two[..., 1:2] - two[..., :1])).cumsum(axis=0), axis=-1)
-    return np.asarray((leads.cumsum(axis=-1) - leads)[..., losses.shape[-1] - sizes])
+    return np.asarray((leads.cumsum(axis=-1) - leads)[..., (losses.shape[-1] - sizes).clip(0)])

@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose
 
 from boundlab.comparators.partitions import penalty
 from boundlab.comparators.partitions.penalty import penalised, penalised_path
-from boundlab.comparators.partitions.tables import shift_table
+from boundlab.comparators.partitions.tables import shift_table, without_copies
+from boundlab.comparators.shifting import counts_along
 from boundlab.errors import BoundlabError
 from tests.comparators.reference import brute_force, games, plain_table, quick, rough_game
 
@@ -58,6 +59,22 @@ def test_the_table_of_a_batch_is_the_table_of_each_game(shape, shifts):
     for game in (0, -1):
         assert_allclose(table[:, game], plain_table(losses[:, game], shifts), rtol=1e-13)
     assert (losses == given_losses).all()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_copies_of_an_expert_add_nothing_to_the_table(seed):
+    rng = np.random.default_rng(seed)
+    distinct = rough_game(rng, 9, 4, 1 + seed)
+    losses = np.take_along_axis(distinct, rng.integers(1 + seed, size=(1, 4, 20)), axis=-1)
+    fewer = without_copies(losses)
+    assert fewer.shape[-1] <= 2 * (1 + seed)
+    assert_allclose(shift_table(fewer, 8), shift_table(losses, 8), rtol=1e-13)
+
+
+def test_the_counts_along_paths():
+    counts = counts_along(np.array([[7, 7, 0, 7, 2], [1, 1, 1, 1, 1]]).T)
+    assert counts["k"].T.tolist() == [[0, 0, 1, 2, 3], [0, 0, 0, 0, 0]]
+    assert counts["m"].T.tolist() == [[1, 1, 2, 2, 3], [1, 1, 1, 1, 1]]
 
 
 def test_any_batch_axes_are_kept():

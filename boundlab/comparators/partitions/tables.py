@@ -21,6 +21,7 @@ from boundlab.numerics.arrays import Floats
 
 MOST_CELLS = 10**11  # some minutes of work
 CACHED_CELLS = 2**15  # numbers that fit in the processor's cache
+_FEW_EXPERTS = 6  # among so few, a search for copies does not pay
 _LEAST_LOSS = -1e290  # so that no sum overflows to -inf, and then meets +inf
 
 # Maps the least loss of a path that ends on each expert to the least loss with which a path can
@@ -62,6 +63,22 @@ def as_batch(losses: Floats) -> Floats:
     """Losses of shape (T, ..., n) as (T, n, games)."""
     trials, *batch, n = losses.shape
     return losses.reshape(trials, math.prod(batch), n).swapaxes(1, 2)
+
+
+def without_copies(losses: Floats) -> Floats:
+    """A batch (T, games, n) with fewer columns, if each game has many copies of its experts.
+
+    Two copies of an expert are kept, since a path can shift between those as often as among more.
+    """
+    T, _, n = losses.shape
+    if n <= _FEW_EXPERTS:
+        return losses
+    columns = np.ascontiguousarray(losses.transpose(1, 2, 0))
+    as_bytes = np.sort(columns.view(f"V{T * columns.itemsize}"), axis=1)
+    is_spare = np.pad(as_bytes[:, 2:] == as_bytes[:, :-2], [(0, 0), (2, 0), (0, 0)])
+    kept = is_spare.argsort(axis=1, kind="stable")[:, : n - is_spare.sum(axis=1).min()]
+    fewer: Floats = np.take_along_axis(as_bytes, kept, axis=1).view(losses.dtype)
+    return fewer.transpose(2, 0, 1)
 
 
 def least_of_others(values: NDArray[Any]) -> NDArray[Any]:
