@@ -31,7 +31,7 @@ def _experts_along(path: Array) -> Array:
     is_new = np.diff(np.take_along_axis(path, order, axis=0), axis=0, prepend=-1) != 0
     first_uses = np.empty_like(is_new)
     np.put_along_axis(first_uses, order, is_new, axis=0)
-    return first_uses.cumsum(axis=0)
+    return np.asarray(first_uses.cumsum(axis=0))
 
 
 def counts_along(paths: Array) -> dict[str, Array]:
