@@ -18,6 +18,8 @@ from boundlab.numerics.arrays import Array
 FLOAT32_DEPTH, FLOAT64_DEPTH = 110, 760
 
 _MOST_TEAMS = 16
+# A winner has nearly all the weight once its logarithm is this far above the others' total.
+_NATS_TO_WIN = 3
 
 
 def _games_from(
@@ -47,12 +49,21 @@ def _grid(spec: GameSpec) -> tuple[Array, Array]:
 
 def _time_to_win(spec: GameSpec) -> int:
     """The trials in which a lone right expert costs the learner more than a tie would."""
-    return math.ceil((math.log(spec.n) + max(3, math.log(8 / spec.fall))) / spec.fall)
+    return math.ceil((math.log(spec.n) + max(_NATS_TO_WIN, math.log(8 / spec.fall))) / spec.fall)
 
 
 def one_is_right(spec: GameSpec, rng: np.random.Generator) -> Sequence:
     """The winner is always right and the others always wrong, which punishes slow learning."""
     return _games_from(spec, _grid(spec)[1] > 0)
+
+
+def slight_lead(spec: GameSpec, rng: np.random.Generator) -> Sequence:
+    """The winner leads by so little that the learner takes the whole game to find it.
+
+    The regret is then about ln(n) over the learning rate, and a bandit's hardly depends on luck.
+    """
+    lead = min(1, (math.log(spec.n) + _NATS_TO_WIN) / (spec.fall * spec.T))
+    return _games_from(spec, _grid(spec)[1] > 0, says=(0, lead))
 
 
 def narrowed(propose: Propose, right: float, wrong: float, *, after: float = 0) -> Propose:

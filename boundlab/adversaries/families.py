@@ -32,8 +32,8 @@ def _halvings(spec: GameSpec, rng: np.random.Generator, *, restarts: bool = Fals
     perfect = [spec.n]
     while perfect[-1] > 2 and len(perfect) <= spec.T:
         perfect.append((perfect[-1] - 1) // 2)
-    t, rounds = np.arange(spec.T)[:, None], len(perfect)
-    misses = (t + 1) % rounds == np.arange(rounds) if restarts else t >= np.r_[spec.T, : rounds - 1]
+    t, groups = np.arange(spec.T)[:, None], len(perfect)
+    misses = (t + 1) % groups == np.arange(groups) if restarts else t >= np.r_[spec.T, : groups - 1]
     counts = (perfect[-1], *(before - after for before, after in pairwise(perfect)))
     advice = misses if spec.crowd else misses.repeat(counts, axis=1)
     return Sequence(advice * 1.0, np.zeros(spec.T), counts if spec.crowd else None).as_batch()
@@ -53,11 +53,17 @@ def _relay(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
     return game and replace(game, multiplicities=counts[::-1])
 
 
-def _laps(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
-    """A relay of two experts in sections of one length, so that the shifts grow with the game."""
+def _laps(spec: GameSpec, rng: np.random.Generator, *, pool: int = 2) -> Sequence | None:
+    """A relay in sections of one length, so that the shifts grow with the game."""
     if spec.k is None or spec.n < 2:
         return None
-    return _relay(replace(spec, aims={"k": spec.T // _LAP, "m": 2}), rng)
+    return _relay(replace(spec, aims={"k": spec.T // _LAP, "m": min(pool, spec.n)}), rng)
+
+
+# Laps in which all the experts take turns, and the size at which each has had one. No expert is
+# better in the long run, so a learner does in a long game as it does in a short one.
+ROUND = {"n": 8, "T": 8 * _LAP}
+rounds = partial(_laps, pool=ROUND["n"])
 
 
 FAMILIES: tuple[Propose, ...] = (

@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from boundlab.adversaries import fixed_cases
+from boundlab.adversaries.classics import slight_lead
+from boundlab.adversaries.families import LARGE_FAMILIES
 from boundlab.adversaries.fixed_cases import FixedCase
+from boundlab.adversaries.spec import Propose
 from boundlab.adversaries.stresses import FOR_BANDITS, Paced
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Feedback, Setting
@@ -30,6 +33,8 @@ class Tactics:
     cases_for_code: Callable[[], Iterable[FixedCase]]
     # The stresses whose length is set by the learner's rate.
     paced: tuple[Paced, ...]
+    # The families that are followed only for a built-in learner.
+    large_families: tuple[Propose, ...]
     # With this many experts the usual bounds are nearly tight, and a trial is still one step.
     many: int
     # The usual regret with n experts, times the learning rate.
@@ -45,6 +50,7 @@ _TACTICS: dict[Feedback, Tactics] = {
         cases=fixed_cases.for_false_bounds,
         cases_for_code=fixed_cases.underflows,
         paced=(),
+        large_families=LARGE_FAMILIES,
         many=100,
         usual_regret=math.log,
     ),
@@ -56,6 +62,7 @@ _TACTICS: dict[Feedback, Tactics] = {
         cases=tuple,
         cases_for_code=fixed_cases.many_arms,
         paced=FOR_BANDITS,
+        large_families=(slight_lead,),
         many=5,
         usual_regret=lambda n: n * math.log(n),
     ),

@@ -270,7 +270,11 @@ class _Bracket:
         if value is None:
             value = min(self.survivors, default=Fraction(1))
             stats = replace(
-                self.survivors.get(value, stats), closest=None, profile={}, outlook=None
+                self.survivors.get(value, stats),
+                closest=None,
+                profile={},
+                outlook=None,
+                uncertified=None,
             )
         elif shrinks and value == LARGEST and (witness := stats.witness):
             batch = Batch("witness", witness.point, witness.game.as_batch())

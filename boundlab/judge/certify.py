@@ -15,19 +15,32 @@ from boundlab.problem.definedness import require_claim, require_sums
 from boundlab.problem.problem import Problem
 
 BASE_PRECISION, _TIE_BITS = 192, 2048
+_BITS_A_TRIAL = (1, 4, 16)
 # The most bits, summed over a game's numbers, that a replay is given: about a minute's work.
 _MOST_BITS = 4e9
 
 
+class TooLong(Exception):
+    """The bits that a game of its size can be given have left it undecided."""
+
+
 def certify(problem: Problem, finding: Finding) -> Finding | None:
-    """The finding with its evidence, if the claim certainly fails at the end of its game.
+    """The finding with its evidence, if the claim certainly fails at the end of its game."""
+    with suppress(TooLong):
+        return decided(problem, finding)
+    return None
+
+
+def decided(problem: Problem, finding: Finding) -> Finding | None:
+    """The same, but it raises `TooLong` for a game that needs more bits than it can be given.
 
     Replaying a learner in balls may lose a bit of precision or more on each trial, so an undecided
     replay is tried again with more bits.
     """
     T, claim = finding.game.T, problem.claim.expanded(problem.claim.formula)
-    more = (2 * BASE_PRECISION + T * per_trial for per_trial in (1, 4, 16))
-    for bits in (BASE_PRECISION, *(b for b in more if b * finding.game.advice.size < _MOST_BITS)):
+    for bits in (BASE_PRECISION, *(2 * BASE_PRECISION + T * each for each in _BITS_A_TRIAL)):
+        if bits > BASE_PRECISION and bits * finding.game.advice.size >= _MOST_BITS:
+            raise TooLong
         with ctx.workprec(bits):
             try:
                 values, trace = exact_values(problem, finding)

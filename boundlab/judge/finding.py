@@ -19,6 +19,8 @@ from boundlab.problem.space import ParameterSpace
 Symptom = tuple[str, str]
 VIOLATION: Symptom = ("violation", "")
 
+_PLAIN_MARGIN = -1e-6
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -58,6 +60,11 @@ class Finding:
     def choice(self) -> Array | None:
         """Which member of that class it is, unless it is the one with the least loss."""
         return self.cell.choice if self.cell else None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the claim fails by far more than rounding could explain."""
+        return self.cell is not None and self.cell.margin < _PLAIN_MARGIN
 
     @property
     def symptom(self) -> Symptom:

@@ -5,6 +5,7 @@ from math import inf
 
 from boundlab.advice import option
 from boundlab.errors import InternalError
+from boundlab.judge.finding import Finding
 from boundlab.problem.problem import Problem
 from boundlab.results.recording import blank_result, game_record
 from boundlab.results.result import GameRecord, ProofRecord, Result, Verdict
@@ -111,11 +112,22 @@ def _why_untested(problem: Problem, stats: SearchStats, proved: bool) -> str | N
             "sides agree to over 500 digits. They are all but surely equal, which balls cannot "
             "certify. Write <= or >=."
         )
+    if found := stats.uncertified:
+        return _uncertified(found)
     if stats.outlook and problem.learner.trusted:
         return _outlook(stats)
     if not stats.breakable:
         return "No game played could have broken the claim, whatever the learner had predicted."
     return None
+
+
+def _uncertified(finding: Finding) -> str:
+    assert finding.cell is not None
+    point = ", ".join(f"{name} = {float(x):.6g}" for name, x in finding.point.items())
+    return (
+        f"The claim seems to be false. In floats, a game with {point} breaks it by "
+        f"{-finding.cell.margin:.4g}, but is too long to certify in ball arithmetic."
+    )
 
 
 def _outlook(stats: SearchStats) -> str | None:

@@ -4,32 +4,69 @@ A trend keeps to one direction, and so misses a claim that fails only where seve
 extreme at once. A climb can refute a claim, but says nothing of the games that it does not play.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Generator
+from typing import NamedTuple
 
 from boundlab.adversaries.spec import Propose
-from boundlab.search.directions import Direction, moved
+from boundlab.problem.space import Target
+from boundlab.search.directions import LONGER, Direction, moved
 from boundlab.search.enlarging import Enlarger
-from boundlab.search.growth import RISE, Measure
+from boundlab.search.growth import RISE, Measure, long_run
 from boundlab.search.schedule import Batch
 from boundlab.search.sizes import MAX_CROWD
 
 # Shorter moves are tried once no longer one helps.
 _STRIDES = (1, 1 / 2)
-# A climb tries at most so many games, each within this share of the spare advice that is left.
-_MOST_GAMES, _SHARE = 40, 1 / 2
+# A climb tries at most so many places. A game there may take this share of the spare advice.
+_MOST_MOVES, _SHARE = 40, 1 / 2
 
 
-def climb(games: Enlarger, family: Propose, top: Measure, ways: list[Direction]) -> Iterator[Batch]:
-    """Go along each of the `ways` in turn, for as long as the game then presses harder."""
+class Foothold(NamedTuple):
+    """The `games` played at one place, and the `height` that a climb raises.
+
+    They foretell a break so many strides `ahead`, if they foretell any.
+    """
+
+    games: tuple[Measure, ...]
+    height: float
+    ahead: float | None = None
+
+
+Climbing = Generator[Batch, None, Foothold | None]
+
+
+def by_pressure(games: Enlarger, family: Propose, target: Target) -> Climbing:
+    """A place is as high as its game presses hard."""
+    game = yield from games.play(family, target, _SHARE)
+    return game and Foothold((game,), game.pressure)
+
+
+def by_long_run(games: Enlarger, family: Propose, target: Target) -> Climbing:
+    """A place is as high as its periodic game would press if it went on, or break the claim soon.
+
+    In a short game the claim's constant terms hide which parameters suit a long one.
+    """
+    short = yield from games.play(family, target, _SHARE)
+    long = short and (yield from games.play(family, moved(short.point, LONGER, 1), _SHARE))
+    if not (short and long):
+        return None
+    pressure, ahead = long_run(games.runner.problem, short, long)
+    return Foothold((short, long), 1 + 1 / ahead if ahead else pressure, ahead)
+
+
+def climb(survey: Callable[[Target], Climbing], start: Target, ways: list[Direction]) -> Climbing:
+    """Go along each of the `ways` in turn, for as long as the `survey` finds a higher place."""
+    if (top := (yield from survey(start))) is None:
+        return None
     moves = [(way, strides) for strides in _STRIDES for way in ways]
     turn = failures = 0
-    for _ in range(_MOST_GAMES):
-        target = moved(top.point, *moves[turn % len(moves)])
-        target["n"] = min(target["n"], MAX_CROWD)
-        game = yield from games.play(family, target, _SHARE)
-        if game and game.pressure > top.pressure * RISE:
-            top, failures = game, 0
+    for _ in range(_MOST_MOVES):
+        target = moved(top.games[0].point, *moves[turn % len(moves)])
+        found = yield from survey({**target, "n": min(target["n"], MAX_CROWD)})
+        if found and found.height > top.height * RISE:
+            top, failures = found, 0
             continue
         turn, failures = turn + 1, failures + 1
         if failures == len(moves):
-            return
+            break
+    return top

@@ -35,6 +35,7 @@ class Move(NamedTuple):
 
 Direction = Mapping[str, Move]
 _UP, _DOWN = Move(1), Move(-1)
+LONGER = {"T": _UP}
 
 
 def is_share(name: str) -> bool:
@@ -56,32 +57,34 @@ def wider_for(problem: Problem) -> dict[str, Move]:
     return {"n": Move(1 if problem.allows_crowds else 1 / 2, of_log=True)}
 
 
-def plain_directions(space: ParameterSpace) -> Iterator[Direction]:
+def along_parameters(space: ParameterSpace) -> list[Direction]:
+    return [{name: move} for name in space.ladders for move in (_DOWN, _UP)]
+
+
+def plain_directions(space: ParameterSpace) -> list[Direction]:
     """Each parameter alone, and then n and T. A game of any shape is some mix of these."""
-    yield from ({name: move} for name in space.ladders for move in (_DOWN, _UP))
-    wider, longer = wider_for(space.problem), {"T": _UP}
-    yield from (wider | longer, wider, longer, {"T": _DOWN})
+    wider = wider_for(space.problem)
+    return [*along_parameters(space), wider | LONGER, wider, LONGER, {"T": _DOWN}]
 
 
 def directions(space: ParameterSpace, *, leaps: bool) -> Iterator[Direction]:
     """Each size and each parameter, alone and with T. There are more for a learner that `leaps`."""
-    problem, longer = space.problem, {"T": _UP}
-    wider = wider_for(problem)
+    problem, wider = space.problem, wider_for(space.problem)
     counts = {count.name: _UP for count in problem.comparator.counts}
-    yield from (longer, wider, wider | longer)
-    yield from ({name: _UP} | longer for name in [*counts][:1])
+    yield from (LONGER, wider, wider | LONGER)
+    yield from ({name: _UP} | LONGER for name in [*counts][:1])
     for name in space.ladders:
-        yield from ({name: move} | also for move in (_UP, _DOWN) for also in ({}, longer))
+        yield from ({name: move} | also for move in (_UP, _DOWN) for also in ({}, LONGER))
     if not leaps:
         return
     yield {"T": Move(0.3, of_log=True)}  # for a regret that grows as ln(T)
     if counts:
-        yield counts | wider | longer
+        yield counts | wider | LONGER
     if problem.varies_prior:
-        yield from ({ODDS: Move(1, of_log=True)} | also for also in ({}, longer))
+        yield from ({ODDS: Move(1, of_log=True)} | also for also in ({}, LONGER))
     for name in space.ladders:
         # The terms 1/x and x*T of a bound keep their ratio where T grows as 1/x^2.
         yield {name: _DOWN, "T": Move(2)}
         if is_share(name):
             yield {name: _UP, "T": Move(2)}
-            yield from ({name: Move(1, of_log=True)} | also for also in ({}, wider | longer))
+            yield from ({name: Move(1, of_log=True)} | also for also in ({}, wider | LONGER))

@@ -24,6 +24,8 @@ _SHORT_SHARE, _SHORT_GAME = 0.04, 150
 _ONE_BY_ONE, _WITH_COUNTS = 150, 4
 # So much more of the spare advice is kept for a trend that is about to be believed.
 _RESERVE = 1 / 3
+# A learner that leaps and draws at random is measured by its mean over so many runs.
+_RUNS = 16
 # The greatest odds that a saved game can hold.
 _LONGEST_ODDS = 1e99
 
@@ -48,6 +50,7 @@ class Enlarger:
         self.leaps, self._last_step = self.spare > 0, self.runner.steps + self.steps
         self._short = max(_SHORT_SHARE * self.steps, _SHORT_GAME)
         self._reserve = _RESERVE * self.spare
+        self._runs = _RUNS if self.leaps and self.runner.randomised else 1
 
     def release_reserve(self) -> bool:
         """Add to the `spare` pieces of advice, which can be done once."""
@@ -93,7 +96,7 @@ class Enlarger:
                 self.spare -= cost
                 with runner.unlimited():
                     yield batch
-                if self.tested is None:  # it fails in floats, and was too large to decide in balls
+                if self.tested is None:  # it seems to fail, and that could not be confirmed
                     self.spare, self._reserve = min(self.spare, cost / 4), 0
             else:
                 return None
@@ -120,13 +123,13 @@ class Enlarger:
             narrowed = {**point, "n": unit.columns}  # the counts must fit the columns of a crowd
             if not spec.crowd or space.fitted(narrowed) == narrowed:
                 placed = steady(spec, unit, odds) if self.leaps else varied(spec, unit, rng)
-                return Batch("trend", point, placed)
+                return Batch("trend", point, placed, self._runs)
         return None
 
     def _cost(self, batch: Batch) -> float:
         problem, games = self.runner.problem, batch.games
         quick = problem.learner.sweeps(problem.setting, problem.parameters(batch.point), games)
-        experts = games.columns * (_WITH_COUNTS if problem.comparator.counts else 1)
+        experts = batch.runs * games.columns * (_WITH_COUNTS if problem.comparator.counts else 1)
         return games.T * (experts + _ONE_BY_ONE * (not quick))
 
 

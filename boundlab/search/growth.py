@@ -24,9 +24,13 @@ RISE = 1.001
 # The strides ahead at which a break is sought, in floats and in balls.
 LEAST_MOVE = 1 / 4
 _AHEAD, _FAR_AHEAD = np.arange(1, 640) * LEAST_MOVE, np.arange(1.0, 20, 2)
+# Those at which it is sought for a periodic game. They are finer, since a climb compares them.
+_LONG_RUN = np.arange(LEAST_MOVE, 12, 1 / 16)
 # A power law is believed beyond the games played if its logarithm rises by this much in a stride,
 # and has slowed by less than this share, which ln(T) has not. Its exponent is still doubted a bit.
 _LEAST_RISE, _SLOWING, _DOUBT = 0.05, 0.08, 0.04
+# The exponent of a mean regret is lowered by so many standard errors.
+_ERRORS = 3
 # The factors a stride among which a law is sought.
 _FACTORS = np.geomspace(1.001, 1000, 2000)
 # An exponent that has changed may yet change this many times as much.
@@ -41,13 +45,15 @@ _MOST_WORK = 1e7
 class Measure:
     """Each symbol's value at the end of a game that was played at `point`, and its `pressure`.
 
-    `strides` is how far it lies along its direction.
+    `strides` is how far it lies along its direction. If the loss is a mean over runs, it has a
+    standard `error`.
     """
 
     point: Point
     values: Mapping[str, float]
     pressure: float
     strides: float = 0
+    error: float = 0
 
     @property
     def regret(self) -> float:
@@ -68,7 +74,7 @@ def measured(problem: Problem, point: Point, tested: Tested) -> Measure | None:
         if problem.learner.trusted and problem.comparator.work(trace.game, whole) > _MOST_WORK:
             return None
         values = final_values(problem, point, trace.member(0, T), whole, None)
-        return Measure(point, values, float(pressure(problem, values)))
+        return Measure(point, values, float(pressure(problem, values)), error=tested.error)
 
     classes = [point]
     if counts and not problem.fixed_counts:
@@ -153,6 +159,9 @@ class _PowerLaws:
             for name, x in last.items()
             if x * earlier[name] > 0
         }
+        errors = (np.divide(x.error, abs(x.regret)) for x in (after, before) if x.error)
+        if "loss" in factors:
+            factors["loss"] *= math.exp(-_ERRORS * math.hypot(*errors) / (end - start))
         return cls(problem, way, last, factors, in_logs)
 
     def doubted(self) -> "_PowerLaws":
@@ -249,6 +258,20 @@ def strides_if_linear(problem: Problem, games: Sequence[Measure], way: Direction
     last, factors = {**laws.last, "loss": growing}, {**laws.factors, "loss": factor}
     plain = _LEAST_RISE * abs(after.regret) < growing < math.inf
     return replace(laws, last=last, factors=factors).strides_to_break() if plain else None
+
+
+def long_run(problem: Problem, short: Measure, long: Measure) -> tuple[float, float | None]:
+    """How hard a periodic game presses in the end, and how many strides on it breaks the claim.
+
+    Each value goes on in the straight line through the two games.
+    """
+    lengths = long.values["T"] * STRIDE**_LONG_RUN
+    with np.errstate(all="ignore"):
+        along = (lengths - long.values["T"]) / (long.values["T"] - short.values["T"])
+        values = {name: x + (x - short.values[name]) * along for name, x in long.values.items()}
+    pressures = np.broadcast_to(pressure(problem, values), lengths.shape)
+    breaks = _LONG_RUN[pressures > 1]
+    return float(pressures[-1]), float(breaks[0]) if breaks.size else None
 
 
 @np.errstate(all="ignore")

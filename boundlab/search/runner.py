@@ -16,7 +16,7 @@ from boundlab.errors import BoundlabError
 from boundlab.formulas.parameters import Parameters
 from boundlab.isolation.heartbeat import HEARTBEAT
 from boundlab.judge.betting import Stakes
-from boundlab.judge.certify import certify
+from boundlab.judge.certify import TooLong, decided
 from boundlab.judge.finding import Finding, Symptom
 from boundlab.judge.screen import Screening, screen
 from boundlab.numerics.arrays import Array
@@ -35,7 +35,7 @@ class Tested:
     """What a batch showed. After a fault there is no trace and no screening.
 
     `steps` is the runner's count once the batch itself had been played. An `obstacle` says why its
-    games could not be judged.
+    games could not be judged. The `error` is the standard one of the first game's mean loss.
     """
 
     findings: list[Finding]
@@ -43,6 +43,7 @@ class Tested:
     trace: Trace | None = None
     screening: Screening | None = None
     obstacle: str | None = None
+    error: float = 0
 
 
 class WeakSpot(NamedTuple):
@@ -69,6 +70,7 @@ class Runner:
     last_step: float = math.inf
     randomised: bool = False  # whether the learner has been seen to vary from run to run
     reported: set[Symptom] = field(default_factory=set)
+    uncertified: Finding | None = None  # it plainly fails in floats, and is too long for balls
     _breakable: bool = False
 
     def __post_init__(self) -> None:
@@ -117,6 +119,19 @@ class Runner:
         """Play a batch and screen it."""
         require_parameters(self.problem, point)
         return self._judged(point, self._runs(point, batch, self.samples), batch)
+
+    def test_mean(self, point: Point, game: Sequence, runs: int) -> Tested:
+        """Screen the mean of so many runs of a batch of one game, less two standard errors.
+
+        They are charged as one, since a built-in learner plays them side by side.
+        """
+        require_parameters(self.problem, point)
+        with self.unlimited():
+            played = self._runs(point, game, runs)
+        self.steps += game.steps
+        mean = averaged(self.problem, game.realised(game.outcomes), played, errors=2)
+        error = played.losses.sum(axis=0).std(ddof=1) / math.sqrt(runs)
+        return replace(self._screened(point, mean), error=float(error))
 
     def _runs(self, point: Point, batch: Sequence, samples: int) -> Trace:
         """No outcome may answer a draw, so the games are played as their adversary expected."""
@@ -168,7 +183,11 @@ class Runner:
         """The finding with its evidence, or None. It may only be a smaller form of a witness."""
         if self.randomised:
             return FreshRuns(self.problem, finding, self.play, self.stakes).bet()
-        return certify(self.problem, finding)
+        try:
+            return decided(self.problem, finding)
+        except TooLong:
+            self.uncertified = finding if finding.is_plain else self.uncertified
+            return None
 
     def remarks(self, finding: Finding, *, is_witness: bool) -> dict[str, Any]:
         """What else has been learnt that a reader of this finding should know."""

@@ -52,11 +52,15 @@ _LONGEST_ADAPTIVE = 2500
 
 @dataclass(frozen=True)
 class Batch:
-    """Games of one size that are to be played at `point`, with who proposed them."""
+    """Games of one size that are to be played at `point`, with who proposed them.
+
+    With several `runs`, it is one game, of which the mean loss is wanted.
+    """
 
     adversary: str
     point: Point
     games: Sequence
+    runs: int = 1
 
 
 @dataclass

@@ -33,7 +33,7 @@ _LATER_TRIALS = tuple(2**power for power in range(7, 13))
 # Games too close for floats to decide are replayed in balls, up to about this many numbers in all.
 _NEAR_WORK = 3_000
 # Balls are slow, so a game with more advice than this that plainly fails is shrunk first.
-_LARGE_GAME, _PLAIN_MARGIN = 2_000, -1e-6
+_LARGE_GAME = 2_000
 # When trends are followed and what they may take, as shares of the budget. A built-in learner's
 # long games may also take this many pieces of advice for each step of it.
 _BEFORE_THE_TREND, _TREND_SHARE, _LEAPS = 0.15, 0.3, 60
@@ -84,10 +84,8 @@ class Search:
         except BoundlabError:
             if not stats.witnesses:  # what has been found stands, whatever stops the search later
                 raise
-        stats.randomised, stats.outlook = (
-            runner.randomised,
-            self._trend.outlook if self._trend else None,
-        )
+        stats.randomised, stats.uncertified = runner.randomised, runner.uncertified
+        stats.outlook = self._trend.outlook if self._trend else None
         if not stats.witnesses:
             stats.steps = runner.steps
         if stats.closest:
@@ -116,10 +114,11 @@ class Search:
 
         self._trend = Trend(self._schedule)
         steps = min(_TREND_SHARE * self.budget, self._schedule.unspent)
-        leaps = self.leaps and self.problem.learner.trusted and not self._runner.randomised
-        spare = _LEAPS * self.budget * leaps  # a bet could not afford such games
-        batches = self._trend.batches(steps, spare)
-        return takewhile(lambda _: VIOLATION not in self._runner.reported, batches)
+        spare = _LEAPS * self.budget * (self.leaps and self.problem.learner.trusted)
+        runner, batches = self._runner, self._trend.batches(steps, spare)
+        return takewhile(
+            lambda _: not (VIOLATION in runner.reported or runner.uncertified), batches
+        )
 
     @property
     def _seeks_more(self) -> bool:
@@ -158,15 +157,20 @@ class Search:
         if (heartbeat := HEARTBEAT.get()).watched:
             stats.steps = stats.steps if stats.witnesses else runner.steps
             heartbeat.report(runner.steps, stats.counts(batch))
-        tested = runner.test(batch.point, games)
+        if batch.runs > 1:
+            tested = runner.test_mean(batch.point, games, batch.runs)
+        else:
+            tested = runner.test(batch.point, games)
         stats.count(batch, tested)
         found = tested.findings or self._too_near(batch, tested)
         new = [finding for finding in found if finding.symptom not in runner.reported]
         self._masked = self._masked + 1 if found and not new else 0
         for finding in new[:_FINDINGS_A_BATCH]:
-            known = runner.learnt
+            known, uncertified = runner.learnt, runner.uncertified
             if witness := self._settled(finding):
                 return self._keep(witness, tested.steps - _steps_after(finding, games))
+            if runner.uncertified is not uncertified:  # the batch's other games are as long
+                break
             if not (tested.findings or stats.tie) and is_tie(self.problem, finding):
                 stats.tie = finding
             if runner.learnt != known:  # then this batch must be judged afresh
@@ -209,17 +213,17 @@ class Search:
     def _settled(self, finding: Finding) -> Finding | None:
         """The simplest confirmed form of a finding, if it is confirmed at all."""
         runner, before = self._runner, self._runner.steps
-        plain = finding.cell is not None and finding.cell.margin < _PLAIN_MARGIN
-        large = self.problem.learner.trusted and finding.game.advice.size > _LARGE_GAME
-        postponed = self.shrinks and plain and large
+        in_balls = self.problem.learner.trusted and not runner.randomised
+        large = finding.game.advice.size > _LARGE_GAME
+        postponed = self.shrinks and finding.is_plain and in_balls and large
         witness = None if postponed else runner.confirm(finding)
         if self.shrinks and (postponed or witness) and runner.can_shrink(finding):
             with runner.unlimited(), self._keeping(witness):
                 # A witness too close for floats is passed with its evidence, to shrink in balls.
-                smaller = smallest(runner, finding if plain else witness or finding)
+                smaller = smallest(runner, finding if finding.is_plain else witness or finding)
                 if smaller.size < finding.size:
                     witness = runner.confirm(smaller, already_refuted=bool(witness)) or witness
-                if postponed:
+                if postponed and runner.uncertified is not smaller:
                     witness = witness or runner.confirm(finding)
         if witness:
             runner.steps = before  # its reruns are not charged to the search for other faults

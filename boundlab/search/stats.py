@@ -28,7 +28,8 @@ class SearchStats:
     `ranges` has the least and greatest value played of each real parameter. In the game `tie`, the
     two sides of a strict claim could not be told apart. There are `witnesses` for distinct faults,
     and an `obstacle` says why some games were left undecided. The `outlook` is that of a trend
-    which would break the claim in a game too large to play.
+    which would break the claim in a game too large to play. The game `uncertified` breaks the claim
+    in floats, and is too long to replay in balls.
     """
 
     steps: int = 0
@@ -45,6 +46,7 @@ class SearchStats:
     obstacle: str | None = None
     outlook: Outlook | None = None
     tie: Finding | None = None
+    uncertified: Finding | None = None
     randomised: bool = False
     interrupted: bool = False
     stalled: bool = False  # the last witness is a hang or an exit, which ended the search
@@ -118,6 +120,7 @@ class SearchStats:
             profile=dict(self.profile),
             ranges=dict(self.ranges),
             tie=self.tie or later.tie,
+            uncertified=self.uncertified or later.uncertified,
             obstacle=self.obstacle or later.obstacle,
             outlook=self.outlook or later.outlook,
             randomised=self.randomised or later.randomised,

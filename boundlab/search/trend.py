@@ -8,18 +8,21 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from boundlab.adversaries.classics import one_is_right
-from boundlab.adversaries.families import FAMILIES, LARGE_FAMILIES, NOISY, WIDENING, repetitions_of
+from boundlab.adversaries.families import FAMILIES, NOISY, ROUND, WIDENING, repetitions_of, rounds
 from boundlab.adversaries.spec import Propose
 from boundlab.problem.problem import Problem
 from boundlab.problem.space import Target
 from boundlab.search import growth
-from boundlab.search.climbing import climb
+from boundlab.search.climbing import by_long_run, by_pressure, climb
 from boundlab.search.directions import (
+    LONGER,
     STRIDE,
     Direction,
+    along_parameters,
     directions,
     is_endless,
     moved,
@@ -54,15 +57,14 @@ class _Plan(NamedTuple):
     times as dear. After `patience` misses, it is given up when its break next moves away.
     """
 
-    families: tuple[Propose, ...]
     scouting: float
     most_leads: int
     miss: float = 1
     patience: int = 0
 
 
-_STEPPING = _Plan(FAMILIES, scouting=0.25, most_leads=80)
-_LEAPING = _Plan(FAMILIES + LARGE_FAMILIES, scouting=0.8, most_leads=320, miss=30.0, patience=1)
+_STEPPING = _Plan(scouting=0.25, most_leads=80)
+_LEAPING = _Plan(scouting=0.8, most_leads=320, miss=30.0, patience=1)
 
 
 @dataclass(frozen=True)
@@ -109,15 +111,19 @@ class Trend:
     def _plan(self) -> _Plan:
         return _LEAPING if self._games.leaps else _STEPPING
 
+    @property
+    def _families(self) -> tuple[Propose, ...]:
+        return FAMILIES + (self._problem.tactics.large_families if self._games.leaps else ())
+
     def learn(self, tested: Tested) -> None:
         self._games.tested = tested
 
     def batches(self, steps: float, spare: float) -> Iterator[Batch]:
         """Play up to `steps`. With `spare` pieces of advice beyond those, the learner leaps."""
-        self._games = replace(self._games, steps=steps, spare=spare)
+        self._games, self._allowance = replace(self._games, steps=steps, spare=spare), spare
         yield from self._start()
         yield from self._pursue(scouting=self._plan.scouting * steps)
-        for attempt in (self._widen_one_trial, self._retry, self._climb):
+        for attempt in (self._widen_one_trial, self._retry, self._climb, self._tune):
             if spare and not self.outlook:
                 self._games = replace(self._games, steps=0, spare=spare * _LAST_ATTEMPT)
                 yield from attempt()
@@ -148,7 +154,7 @@ class Trend:
         start, problem = dict(self._smallest), self._problem
         if self._games.leaps:
             start |= {count.name: count.least + 1 for count in problem.comparator.counts}
-        starts: list[tuple[Propose, Target]] = [(family, start) for family in self._plan.families]
+        starts: list[tuple[Propose, Target]] = [(family, start) for family in self._families]
         for hard in self.schedule.corpus.hardest(_HARD_GAMES, _LONGEST_HARD_GAME):
             starts.append((repetitions_of(problem.placement.in_unit(hard.game)), hard.point))
         for family, target in starts:
@@ -172,12 +178,23 @@ class Trend:
 
     def _climb(self) -> Iterator[Batch]:
         """Start from the hardest short games of a few families."""
-        ways = [*plain_directions(self.schedule.runner.space)]
-        families = (family for family in self._plan.families if family not in NOISY)
+        ways = plain_directions(self.schedule.runner.space)
+        families = (family for family in self._families if family not in NOISY)
         hardest = ((x, self._games.hardest(x, _LONGEST_HARD_GAME)) for x in families)
         distinct = {game.pressure: (family, game) for family, game in hardest if game}
         for pressure in sorted(distinct, reverse=True)[:_CLIMBS]:
-            yield from climb(self._games, *distinct[pressure], ways)
+            family, game = distinct[pressure]
+            yield from climb(partial(by_pressure, self._games, family), game.point, ways)
+
+    def _tune(self) -> Iterator[Batch]:
+        """Find the parameters at which a periodic game breaks the claim soonest, and go there."""
+        if ways := along_parameters(self.schedule.runner.space):
+            survey = partial(by_long_run, self._games, rounds)
+            top = yield from climb(survey, {**self._smallest, **ROUND}, ways)
+            if top and top.ahead:
+                self._games.spare += self._allowance
+                self._leads = [_Lead(rounds, top.games, LONGER, top.ahead)]
+                yield from self._pursue(scouting=0)
 
     def _priority(self, lead: _Lead) -> tuple[int, float]:
         """Every family is tried first, then the cheapest break, then the hardest game.
@@ -270,5 +287,6 @@ class Trend:
 
     def _is_sound(self, lead: _Lead) -> bool:
         """Whether its growth may say something of games that were not played."""
-        noisy = lead.family in NOISY or self._problem.tactics.draws
+        unaveraged = self._problem.tactics.draws and not self._games.leaps
+        noisy = lead.family in NOISY or unaveraged
         return is_endless(lead.direction) and not (lead.turned or noisy)
