@@ -4,7 +4,7 @@ import numpy as np
 
 from boundlab.adversaries.spec import GameSpec
 from boundlab.core.sequence import Sequence
-from boundlab.numerics.arrays import Array
+from boundlab.numerics.arrays import Array, for_speed
 
 # The kinds of edit. _LEAVE changes nothing, and the last two need real-valued advice.
 _FLIP, _MAKE_RIGHT, _COPY, _SWAP, _FLIP_OUTCOME, _LEAVE, _NUDGE_SOME, _NUDGE_ALL = range(8)
@@ -18,8 +18,8 @@ def mutants(parent: Sequence, spec: GameSpec, rng: np.random.Generator) -> Seque
     In about half of them, the outcomes contradict the learner from some trial on.
     """
     trials = _trial_sources(rng, parent.T, spec.T, spec.size)
-    advice = parent.advice[:, _expert_sources(rng, parent.columns, spec.columns)][trials]
-    outcomes = parent.outcomes[trials]
+    experts = parent.advice[:, _expert_sources(rng, parent.columns, spec.columns)]
+    advice, outcomes = for_speed(experts.take(trials, axis=0)), parent.outcomes.take(trials)
     for _ in range(rng.choice([1, 1, 2, 3])):
         _edit(spec, rng, advice, outcomes)
     start = rng.integers(spec.T, size=spec.size) * (rng.random(spec.size) < 0.7)
@@ -87,9 +87,9 @@ def _edit(spec: GameSpec, rng: np.random.Generator, advice: Array, outcomes: Arr
     edit = rng.choice(_EDITS[:_NUDGE_SOME] if spec.setting.binary_advice else _EDITS, size)
 
     own, others = advice[:, games, expert], advice[:, games, other]
-    changed = np.choose(np.minimum(edit, _FLIP_OUTCOME), [1 - own, outcomes, others, others, own])
+    changed = np.where(edit == _FLIP, 1 - own, np.where(edit == _MAKE_RIGHT, outcomes, others))
     advice[:, games, other] = np.where(during & (edit == _SWAP), own, others)
-    advice[:, games, expert] = np.where(during, changed, own)
+    advice[:, games, expert] = np.where(during & (edit <= _SWAP), changed, own)
     np.subtract(1, outcomes, out=outcomes, where=during & (edit == _FLIP_OUTCOME))
     if (nudged := np.flatnonzero(edit >= _NUDGE_SOME)).size:
         steps = rng.choice(_NUDGES, size) * (during | (edit == _NUDGE_ALL))

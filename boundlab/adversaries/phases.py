@@ -25,7 +25,7 @@ _MISSES = np.array(
 
 @dataclass(frozen=True)
 class _Phases:
-    """Which of `count` phases each trial of each game is in."""
+    """Which of `count` phases each trial of each game is in, as a place in a table of `shape`."""
 
     rng: np.random.Generator
     count: int
@@ -38,7 +38,7 @@ class _Phases:
         ends = (shares.cumsum(axis=0) / shares.sum(axis=0) * (T - count)).round().astype(int)
         starts = np.zeros((T, size), dtype=int)
         starts[ends[:-1] + np.arange(1, count)[:, None], np.arange(size)] = 1
-        return cls(rng, count, starts.cumsum(axis=0))
+        return cls(rng, count, starts.cumsum(axis=0) * size + np.arange(size))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -49,9 +49,8 @@ class _Phases:
 
         The fraction `steady` of the games keep their first phase's value throughout.
         """
-        size = self.shape[1]
-        phase = self.of_trial * (self.rng.random(size) >= steady)
-        return np.asarray(values[phase, np.arange(size)])
+        changing = self.rng.random(self.shape[1]) >= steady
+        return np.asarray(np.where(changing, values, values[0]).take(self.of_trial))
 
     def coin(self, *, steady: float) -> Array:
         return self.spread(self.rng.random(self.shape) < 0.5, steady=steady)
@@ -75,18 +74,17 @@ def phase_programs(spec: GameSpec, rng: np.random.Generator) -> Sequence:
     pattern = phases.spread(rng.choice(len(odds), phases.shape, p=odds / odds.sum()), steady=0.4)
     period = phases.spread(rng.choice([1, 1, 1, 1, 2, 3, 8], phases.shape), steady=0.5)
     good = phases.good_experts(min(n, pool))
-    errs = _errs(pattern, np.arange(T)[:, None] // period, good, n)
     spared = (phases.coin(steady=0.3) & (pattern != _HALVES)) | (pattern == _SOLO)
-    errs[(*np.nonzero(spared), good[spared])] = False
+    errs = _errs(pattern, np.arange(T)[:, None] // period, good, spared, n)
 
     choices = 1 if spec.setting.binary_advice else len(_MISSES)
-    pair = _MISSES[phases.spread(rng.integers(choices, size=phases.shape), steady=0.8)]
-    thresholds = np.where(phases.coin(steady=0.4), (pair[..., 0] + pair[..., 1]) / 2, np.nan)
-    return from_misses(spec, rng, np.where(errs, pair[..., 1:], pair[..., :1]), thresholds)
+    pair = phases.spread(rng.integers(choices, size=phases.shape), steady=0.8)
+    thresholds = np.where(phases.coin(steady=0.4), _MISSES.mean(axis=1).take(pair), np.nan)
+    return from_misses(spec, rng, np.moveaxis(_MISSES.take(2 * pair + errs), 0, -1), thresholds)
 
 
-def _errs(pattern: Array, tick: Array, good: Array, n: int) -> Array:
-    """Which experts err on each trial.
+def _errs(pattern: Array, tick: Array, good: Array, spared: Array, n: int) -> Array:
+    """For each expert, the trials of each game on which it errs. The `good` one may be `spared`.
 
     The experts are numbered from the good one, modulo the pattern's `cycle`. Those in a window of
     `width` numbers err, and the window moves on by one each tick. Trials repeat, so each distinct
@@ -95,10 +93,12 @@ def _errs(pattern: Array, tick: Array, good: Array, n: int) -> Array:
     cycle = np.array([1, 2, 2, n, n, 3, 1])
     width = np.array([1, 1, 1, 1, n - 1, 1, 0])
     bits = max(1, (n - 1).bit_length())
-    tick = tick % np.where(pattern == _BITS, bits, cycle[pattern])
-    sizes = len(cycle), max(n, 3), n
-    kinds, kind = np.unique(np.ravel_multi_index((pattern, tick, good), sizes), return_inverse=True)
-    pattern, tick, good = (part[:, None] for part in np.unravel_index(kinds, sizes))
-    rank = (np.arange(n) - good) % n
+    tick = tick % np.where(np.arange(len(cycle)) == _BITS, bits, cycle).take(pattern)
+    sizes = len(cycle), max(n, 3), good.max() + 1, 2
+    kind = np.ravel_multi_index((pattern, tick, good, spared), sizes)
+    occurs = np.bincount(kind.ravel()) > 0
+    pattern, tick, good, spared = np.unravel_index(np.flatnonzero(occurs), sizes)
+    rank = (np.c_[:n] - good) % n
     place = np.where(pattern == _BITS, (rank >> tick % bits) + 1, rank - tick) % cycle[pattern]
-    return np.asarray((place < width[pattern])[kind])
+    errs = (place < width[pattern]) & ((rank > 0) | (spared == 0))
+    return np.asarray(errs.take((occurs.cumsum() - 1).take(kind), axis=1))

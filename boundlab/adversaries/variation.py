@@ -13,7 +13,7 @@ from boundlab.adversaries.placement import Placement, Window
 from boundlab.adversaries.spec import GameSpec
 from boundlab.core.draws import Draw
 from boundlab.core.sequence import Sequence
-from boundlab.numerics.arrays import Array
+from boundlab.numerics.arrays import Array, for_speed
 
 # The sizes that losses are given where the range has no end.
 _SIZES = (0.1, 1, 1, 1, 2, 3, 5, 10, 10, 30, 100, 1000)
@@ -36,6 +36,8 @@ def varied(
         )
     plain = spec.placement.is_identity
     game = spec.placement.placed(unit, None if plain else _window(spec, unit, rng, parent))
+    if spec.trusted:  # a user's code reads one trial of one game at a time
+        game = replace(game, advice=for_speed(game.advice))
     if spec.forces and rng.random() < _FORCING_CHANCE:
         return game.realised(_forced_draws(game.T, game.size, rng))
     if spec.setting.extras:

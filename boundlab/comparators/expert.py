@@ -107,7 +107,8 @@ class Expert(PathComparator):
                 found = replace(found, loss=np.where(woken, found.loss, np.inf))
             yield found
         else:
-            yield Candidates(query.T, least(losses.cumsum(axis=0)[query.rows]))
+            totals = running_totals(0, for_speed(losses))[1:]
+            yield Candidates(query.T, least(totals[query.rows]))
 
     def solve(self, losses: Array, counts: Mapping[str, int], effort: float = 1e8) -> Partition:
         return best_partition(losses, shifts=0, exactly=True)

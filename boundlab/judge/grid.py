@@ -57,9 +57,9 @@ class MarginGrid:
             self._keep_the_worst_class()
         self.allowed = self._allowed(self.values)
         smaller, self.larger = (side.floats(self.values) for side in problem.claim.sides)
-        margin = np.where(self.larger == np.inf, np.inf, self.larger - smaller)
-        self.margin = np.broadcast_to(margin, self.allowed.shape)
-        measurable = self.allowed & (self.larger > _LEAST_DIVISOR) & (abs(margin) < np.inf)
+        self.margin = np.subtract(self.larger, smaller, out=np.empty(self.allowed.shape))
+        np.copyto(self.margin, np.inf, where=self.larger == np.inf)
+        measurable = self.allowed & (self.larger > _LEAST_DIVISOR) & np.isfinite(self.margin)
         self.ratio = np.where(measurable, smaller / self.larger, -np.inf)
         totals = self.values["loss"], self.values["best"]
         loss, best = map(abs, totals) if problem.setting.signed or not self.exact.all() else totals
@@ -119,7 +119,7 @@ class MarginGrid:
     @property
     def violation(self) -> Array:
         """The excess of the smaller side, relative to the larger. It is above 0 on a failure."""
-        return np.asarray(-self.margin / np.maximum(abs(self.larger), _LEAST_DIVISOR))
+        return np.asarray(self.margin / -np.maximum(abs(self.larger), _LEAST_DIVISOR))
 
     def breakable(self, most: Array) -> bool:
         """Whether some loss up to `most` would have met the assumptions and broken the claim."""

@@ -74,7 +74,8 @@ def screen(
                 screener.screen(candidates, run, np.arange(run.sequence.size))
         screener.solve_open_cells()
     screener.screening.suspects.sort(key=lambda cell: (cell.member, cell.T))
-    return replace(screener.screening, undecided=screener.open_count > 0)
+    screener.screening.undecided = screener.open_count > 0
+    return screener.screening
 
 
 def _games(cells: Array) -> Array:

@@ -73,7 +73,7 @@ class Problem:
     letters: Mapping[str, str] = field(default_factory=dict)
     steps: tuple["Step", ...] = ()
 
-    @property
+    @cached_property
     def model(self) -> BuiltIn | None:
         """The learner, or the built-in one that it is meant to be."""
         return model_among(self.learner, self.reference)

@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from boundlab.adversaries.spec import CROWD_COLUMNS, MAX_CELLS, STEEPEST, GameSpec
+from boundlab.core.draws import drawn_arm
 from boundlab.core.learner import Point
 from boundlab.core.sequence import steps_a_trial
 from boundlab.formulas.symbols import symbol_named
@@ -109,10 +110,8 @@ class SizeSampler:
             T = min(max(2 ** round(math.log2(T)) + int(self.rng.integers(-1, 2)), 1), longest)
         if self.crowds and T <= _LONGEST_CROWD and self._chance(_CROWD_CHANCE):
             return {"T": T, "n": 10 ** self._between(4, min(199, 4 + T // 6))}
-        odds = np.array(
-            [share * min(1, _USUAL_CELLS / (T * n)) ** 2 for (n, _), share in _WIDTHS.items()]
-        )
-        widths = [*_WIDTHS][self.rng.choice(len(odds), p=odds / odds.sum())]
+        odds = [share * min(1, _USUAL_CELLS / (T * n)) ** 2 for (n, _), share in _WIDTHS.items()]
+        widths = [*_WIDTHS][drawn_arm(odds, self.rng.random())]
         return {"T": T, "n": self._between(*widths)}
 
     def hinted(self, hints: list[Target]) -> Target:
