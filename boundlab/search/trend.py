@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
-from boundlab.adversaries.classics import one_is_right
+from boundlab.adversaries.classics import one_is_right, slight_lead
 from boundlab.adversaries.families import FAMILIES, NOISY, ROUND, WIDENING, repetitions_of, rounds
 from boundlab.adversaries.spec import Propose
 from boundlab.problem.problem import Problem
@@ -123,7 +123,8 @@ class Trend:
         self._games, self._allowance = replace(self._games, steps=steps, spare=spare), spare
         yield from self._start()
         yield from self._pursue(scouting=self._plan.scouting * steps)
-        for attempt in (self._widen_one_trial, self._retry, self._climb, self._tune):
+        alone = self._widen_one_trial, self._lengthen_slight_lead
+        for attempt in (*alone, self._retry, self._climb, self._tune):
             if spare and not self.outlook:
                 self._games = replace(self._games, steps=0, spare=spare * _LAST_ATTEMPT)
                 yield from attempt()
@@ -163,11 +164,18 @@ class Trend:
 
     def _widen_one_trial(self) -> Iterator[Batch]:
         """Without crowds, only the shortest games can be made wide enough to show a trend in n."""
-        if self._problem.allows_crowds:
-            return
-        if game := (yield from self._games.play(one_is_right, {**self._smallest, "T": 1}, 1)):
+        if not self._problem.allows_crowds:
+            yield from self._follow_alone(one_is_right, 1, wider_for(self._problem))
+
+    def _lengthen_slight_lead(self) -> Iterator[Batch]:
+        """For a learner that draws, luck hides the trend in T on all but long games of one kind."""
+        if self._problem.tactics.draws:
+            yield from self._follow_alone(slight_lead, _LONGEST_HARD_GAME, LONGER)
+
+    def _follow_alone(self, family: Propose, T: int, way: Direction) -> Iterator[Batch]:
+        if game := (yield from self._games.play(family, {**self._smallest, "T": T}, 1)):
             self._leads = []
-            yield from self._extend(_Lead(one_is_right, (game,), wider_for(self._problem)), 1, 1)
+            yield from self._extend(_Lead(family, (game,), way), 1, 1)
             yield from self._pursue(scouting=0)
 
     def _retry(self) -> Iterator[Batch]:
