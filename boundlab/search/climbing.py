@@ -38,7 +38,7 @@ Climbing = Generator[Batch, None, Foothold | None]
 def by_pressure(games: Enlarger, family: Propose, target: Target) -> Climbing:
     """A place is as high as its game presses hard."""
     game = yield from games.play(family, target, _SHARE)
-    return game and Foothold((game,), game.pressure)
+    return Foothold((game,), game.pressure) if game else None
 
 
 def by_long_run(games: Enlarger, family: Propose, target: Target) -> Climbing:
