@@ -15,10 +15,10 @@ from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Array, balls, in_balls, like, missing
 
 # Long runs go in blocks of about this many numbers, which stay in the processor's cache.
-_BLOCK = 1 << 15
+_BLOCK = 1 << 17
 # Until it has freed one large array, glibc hands each block's memory back to the system, and
 # faulting it in again doubles the time.
-np.empty(32 * _BLOCK)
+np.empty(16 * _BLOCK)
 # The squares of larger numbers, and their sums, would near the limit of floats.
 _LARGEST = 1e100
 # A trial with this many experts takes about twice as long as one with two.

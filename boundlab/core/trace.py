@@ -115,6 +115,13 @@ class Trace:
         made, lost = self.predictions[rows], self.losses[rows]
         return Trace(game, made, lost, drawn=self.drawn, weights=weights)
 
+    def as_batch(self) -> "Trace":
+        """One game, as a batch of one."""
+        weights = None if self.weights is None else self.weights[:, None]
+        final = None if self.final_weights is None else self.final_weights[None]
+        made, lost = self.predictions[:, None], self.losses[:, None]
+        return Trace(self.game.as_batch(), made, lost, final, drawn=self.drawn, weights=weights)
+
     def expert_losses(self, trials: slice = slice(None)) -> Array:
         """The experts' losses. An absent expert is charged the learner's."""
         part = self.game.trials(trials)

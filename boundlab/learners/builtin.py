@@ -170,6 +170,11 @@ class BuiltIn(Learner):
         self, setting: Setting, parameters: Parameters, batch: Sequence, rng: object = None
     ) -> Trace:
         """One game and a batch are played alike, in floats or balls, with no random number."""
+        if batch.outcomes.shape[1:] == (1,):  # without the extra axis, a trial takes half the time
+            return self.play(setting, parameters, batch.member(0)).as_batch()
+        return self._play(setting, parameters, batch)
+
+    def _play(self, setting: Setting, parameters: Parameters, batch: Sequence) -> Trace:
         return self.run(setting, parameters, batch)
 
     def run(

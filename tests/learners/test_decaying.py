@@ -64,7 +64,7 @@ def test_no_history_of_the_weights_is_kept(name, shape, params):
     boundlab.run(name, advice, params=params)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 4e6
+    assert peak < 6e6
 
 
 def test_a_short_game_of_a_million_experts_is_not_refused():

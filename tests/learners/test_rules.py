@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from boundlab.checking.request import Request
 from boundlab.core.sequence import Sequence
 from boundlab.formulas.tree import Name, call
 from boundlab.learners import built_in
-from boundlab.learners.rules import scaled
+from boundlab.learners.rules import fixed_point, scaled
 from boundlab.learners.rules.files import built_in_rules
 from boundlab.numerics.balls import ball
 from boundlab.problem.build import build_for_run
@@ -40,6 +41,21 @@ def test_each_spelling_of_hedge_survives_a_comeback_from_far_below_floats(table)
     theirs = boundlab.run("hedge", losses, params={"eta": 5}, prior=[1, 3])
     assert ours.losses == pytest.approx(theirs.losses, abs=1e-9)
     assert ours.final_weights[1] > 0.999
+
+
+@pytest.mark.parametrize("eta", [50, 500], ids=["within long doubles", "below them"])
+@pytest.mark.parametrize(
+    "table", [HEDGES["regrets"], {"state": {"W": ["1", "W*exp(eta*r)"]}, "weight": "W"}]
+)
+def test_a_rule_that_reads_its_play_loses_no_weight(table, eta, monkeypatch):
+    monkeypatch.setattr("boundlab.core.sequence._BLOCK", 100)
+    losses = np.array([[0.0, 1.0]] * 60 + [[1.0, 0.0]] * 65)
+    ours, theirs = (
+        boundlab.run(learner, losses, params={"eta": eta}, watch=[0, 1])
+        for learner in (Rule(**RATE, **table), "hedge")
+    )
+    assert ours.losses == pytest.approx(theirs.losses, abs=1e-9)
+    assert ours.log_weights == pytest.approx(theirs.log_weights, abs=1e-8)
 
 
 def test_a_share_step_is_fixed_share():
@@ -118,6 +134,54 @@ def test_the_unchecked_loop_agrees_with_the_careful_one(name, shape, monkeypatch
     careful = problem.play(point, Sequence.of_losses(losses), None)
     assert quick.losses == pytest.approx(careful.losses)
     assert quick.final_weights == pytest.approx(careful.final_weights)
+
+
+@pytest.mark.parametrize("guesses", [32, 5], ids=["guessed", "given up"])
+@pytest.mark.parametrize("shape", [(300, 4), (100, 3, 2)], ids=["one game", "a batch"])
+@pytest.mark.parametrize("name", [name for name in [*BY_HAND][1:] if "plus" not in name])
+def test_the_fixed_point_agrees_with_the_loop(name, shape, guesses, monkeypatch):
+    losses = np.random.default_rng(0).random(shape)
+    losses[:3] = losses[:3, ..., :1]
+    params = {"eta": 0.5} if "eta" in built_in(name).vocabulary else {}
+    request = Request(learner=name, params=params)
+    problem, point = build_for_run(request.load_learner(), request), {"n": shape[-1], "T": shape[0]}
+    game = replace(Sequence.of_losses(losses), shares=tuple(range(1, shape[-1] + 1)))
+    monkeypatch.setattr(fixed_point, "_WINDOW", 30)
+    monkeypatch.setattr(fixed_point, "_MOST_GUESSES", guesses)
+    with monkeypatch.context() as patch:
+        if guesses > 30:  # each guess puts at least one more trial right
+            patch.setattr("boundlab.learners.rules.unchecked.Loop.stretch", None)
+        quick = problem.play(point, game, None)
+    monkeypatch.setattr(fixed_point, "MOST_WEIGHTS", 0)
+    plain = problem.play(point, game, None)
+    assert quick.weights == pytest.approx(plain.weights, abs=1e-10)
+    assert quick.final_weights == pytest.approx(plain.final_weights, abs=1e-10)
+
+
+def test_the_fixed_point_reads_every_kind_of_variable(monkeypatch):
+    unit, rng = "[0, 1]", np.random.default_rng(0)
+    ranges = {"inputs": {"l": unit, "x": unit}, "shared": {"y": unit}, "hints": {"m": unit}}
+    state = {"S": ["c", "h*y + S - x/t"], "W": ["2", "W/(2 - r)"]}
+    rule = Rule(**ranges, own={"c": unit}, state=state, weight="W*exp(c*S/t - m)")
+    losses, x, m = rng.random((3, 300, 4))
+    values = {"x": x, "m": m, "y": rng.random(300), "c": rng.random(4)}
+    monkeypatch.setattr(fixed_point, "_WINDOW", 30)
+    with monkeypatch.context() as patch:
+        patch.setattr("boundlab.learners.rules.unchecked.Loop.stretch", None)
+        quick = boundlab.run(rule, losses, values=values)
+    monkeypatch.setattr("boundlab.learners.rules.unchecked.can_play", lambda rule: False)
+    assert quick.losses == pytest.approx(boundlab.run(rule, losses, values=values).losses)
+
+
+@pytest.mark.parametrize("name", ["hedge", "ogd", "ml-poly"])
+def test_a_batch_of_one_is_played_as_in_a_larger_batch(name):
+    request = Request(learner=name, params={} if name == "ml-poly" else {"eta": 0.5})
+    problem, point = build_for_run(request.load_learner(), request), {"n": 3, "T": 20}
+    batch = Sequence(LOSSES.reshape(20, 2, 3), np.zeros((20, 2)))
+    both, one = (problem.play(point, games, None) for games in (batch, batch.member([1])))
+    assert one.game.advice.shape == (20, 1, 3)
+    assert one.losses == pytest.approx(both.losses[:, 1:])
+    assert one.final_weights == pytest.approx(both.final_weights[1:])
 
 
 @pytest.mark.parametrize("name", ["ml-prod", "boa"])

@@ -13,7 +13,7 @@ from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
 from boundlab.formulas.tree import Call, Name, Node, walk
 from boundlab.learners.algorithm import Algorithm, State
-from boundlab.learners.rules import scaled, unchecked
+from boundlab.learners.rules import fixed_point, scaled, unchecked
 from boundlab.learners.rules.arithmetic import Balls, Failure, Floats, Values
 from boundlab.learners.rules.definition import Definition
 from boundlab.numerics.arrays import (
@@ -28,6 +28,9 @@ from boundlab.numerics.arrays import (
 from boundlab.numerics.weights import Weights
 
 T = TypeVar("T")
+
+# The floats in which a block is tried unchecked. On most systems the second has a far wider range.
+_FLOATS = (np.float64, np.longdouble)
 
 
 def _only_adds(name: str, update: Node) -> bool:
@@ -83,15 +86,16 @@ class RulePlay(Algorithm):
         self.sizes = like(game.advice, game.multiplicities or 1)
         self.constants = {**constants, **own, "prior": self.prior / self.sizes}
         self.pairs, self.reads_play = pairs, bool(rule.mentioned & {"h", "r"})
-        self.is_cumulative = not (rule.share or rule.mentioned & {"h", "r", "avg"}) and all(
+        self.accumulates = not (rule.share or "avg" in rule.mentioned) and all(
             _accumulates(name, update.tree, "*/" if name in pairs else "+-")
             and not update.symbols & rule.state.keys() - {name}
             for name, (_, update) in rule.state.items()
         )
+        self._loops: dict[type, unchecked.Loop] = {}
 
     @property
     def sweeps_quickly(self) -> bool:
-        return self.is_cumulative
+        return self.accumulates and not self.reads_play
 
     def start(self, game: Sequence) -> State:
         values = dict(self.constants)
@@ -148,7 +152,7 @@ class RulePlay(Algorithm):
             raise
 
     def sweep(self, state: State, losses: Array, first: int) -> tuple[State, State]:
-        if self.is_cumulative and not self._exact:
+        if self.sweeps_quickly and not self._exact:
             with suppress(BoundlabError):  # trial by trial, the error is found with its place
                 return self._all_at_once(state, losses)
         return self.answered(state, len(losses), losses)
@@ -160,9 +164,9 @@ class RulePlay(Algorithm):
 
         A trial may be asked for twice, and then the second answer counts.
         """
-        if self._may_go_unchecked:
+        for floats in _FLOATS if self._may_go_unchecked else ():
             with suppress(FloatingPointError), np.errstate(all="raise"):
-                return self._unchecked(state, trials, answer)
+                return self._unchecked(state, trials, answer, floats)
         shown = []
         for row, t in enumerate(range(state.t, state.t + trials)):
             shown.append(state.weights)
@@ -175,18 +179,28 @@ class RulePlay(Algorithm):
         return not self._exact and unchecked.can_play(self.rule)
 
     def _unchecked(
-        self, before: _Moment, trials: int, answer: unchecked.Answer | Array
+        self, before: _Moment, trials: int, answer: unchecked.Answer | Array, floats: type
     ) -> tuple[Weights, _Moment]:
         span = range(before.t, before.t + trials)
-        states = before.states | {x: scaled.unscaled(before.states[x]) for x in self.pairs}
-        weights, states = self._loop.play(states, span, answer)
-        states |= {name: scaled.normalised((states[name], np.zeros(()))) for name in self.pairs}
+        states = before.states | {x: scaled.unscaled(before.states[x], floats) for x in self.pairs}
+        weights, states = self._loop(floats).play(states, span, answer)
+        states = {
+            name: scaled.of(x) if name in self.pairs else np.asarray(x, dtype=float)
+            for name, x in states.items()
+        }
         return weights, _Moment(self, span.stop, states)
 
-    @cached_property
-    def _loop(self) -> unchecked.Loop:
-        extras = {name: x for name, x in self.game.extras.items() if name not in self.rule.own}
-        return unchecked.Loop(self.rule, self.constants, extras, self.prior)
+    def _loop(self, floats: type) -> unchecked.Loop:
+        if floats not in self._loops:
+            rule = self.rule
+            extras = {name: x for name, x in self.game.extras.items() if name not in rule.own}
+            args: tuple[Any, ...] = rule, self.constants, extras, self.prior.astype(floats)
+            if self.accumulates and self.prior.size <= fixed_point.MOST_WEIGHTS:
+                joins = {name: np.multiply if name in self.pairs else np.add for name in rule.state}
+                self._loops[floats] = fixed_point.FixedPoint(joins, *args)
+            else:
+                self._loops[floats] = unchecked.Loop(*args)
+        return self._loops[floats]
 
     def _all_at_once(self, before: _Moment, losses: Array) -> tuple[Weights, _Moment]:
         """Where each state is a sum or a product of what the trials bring, whatever was played."""

@@ -184,9 +184,7 @@ class Rule(BuiltIn):
         limits = tuple(x.text for each in rule.params.values() for x in each.relations)
         return replace(plan, searched=plan.searched - {"T"}, limits=limits)
 
-    def play(
-        self, setting: Setting, parameters: Parameters, batch: Sequence, rng: object = None
-    ) -> Trace:
+    def _play(self, setting: Setting, parameters: Parameters, batch: Sequence) -> Trace:
         """A rule that goes trial by trial is too slow to replay for its weights."""
         player = self.player(setting, parameters, batch)
         keeps = setting.prediction == "draw" and not player.sweeps_quickly

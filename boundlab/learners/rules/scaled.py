@@ -24,8 +24,14 @@ _HOMOGENEOUS = ("+", "-", "neg", "abs", "max", "min", "ifpos")
 _ROUNDING = 1e-12
 
 
-def unscaled(pair: Pair) -> Array:
-    return np.asarray(np.where(pair[0] == 0, 0.0, pair[0] * np.exp2(pair[1])))
+def of(values: Array) -> Pair:
+    """The pair for floats of any width."""
+    mantissa, exponent = np.frexp(values)
+    return mantissa.astype(float), exponent.astype(float)
+
+
+def unscaled(pair: Pair, floats: type = float) -> Array:
+    return np.asarray(np.where(pair[0] == 0, 0.0, pair[0] * np.exp2(pair[1], dtype=floats)))
 
 
 def normalised(pair: Pair) -> Pair:

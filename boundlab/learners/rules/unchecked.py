@@ -2,78 +2,59 @@
 
 With few experts the number of calls decides the time. So nothing is scaled and no value is tested.
 The processor's own flags raise a `FloatingPointError` where a value overflows, underflows or is
-undefined, and the caller then plays those trials with care.
-
-Each name has a column, which yields its value on each trial in turn. A formula is a lazy `map` over
-the columns, so no Python code runs between its operations.
+undefined, and the caller then plays those trials in wider floats, or with care.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import lru_cache, partial, reduce
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from boundlab.formulas import Formula
-from boundlab.formulas.floats import compile_floats
-from boundlab.formulas.tree import TWO, Call, Name, Node, call, is_constant, rewritten, walk
 from boundlab.learners.rules.arithmetic import Values
+from boundlab.learners.rules.columns import WEIGHTS, Columns, column, has_column, program, watching
 from boundlab.learners.rules.definition import Definition
-from boundlab.numerics.arrays import ONE_THREAD, Array, choose, dot, for_speed, lowest, stack
+from boundlab.numerics.arrays import ONE_THREAD, Array, choose, dot, for_speed, log, stack
 from boundlab.numerics.weights import Weights
 
 # Gives the losses of a trial, from its number and the weights that were played on it.
 Answer = Callable[[int, Array], Array]
-_Columns = Mapping[str, Iterable[Any]]
 
-_ANSWER, _WEIGHTS = "the answer", "the weights"  # no name in a formula has a space
-_REVEALED = (_ANSWER, _WEIGHTS, "h", "r")
-_WIDEST = 1e200  # a total weight within this factor of 1 can be multiplied by any loss
-_OPERATIONS: dict[str, Callable[..., Array]] = {
-    "+": np.add,
-    "-": np.subtract,
-    "*": np.multiply,
-    "/": np.divide,
-    "^": np.power,
-    "max": np.maximum,
-    "min": np.minimum,
-    "neg": np.negative,
-    "abs": np.abs,
-    "exp": np.exp,
-    "ln": np.log,
-    "sqrt": np.sqrt,
-}
+# A total weight that has used no more than this share of the floats' range of exponents can be
+# multiplied by any loss.
+_SAFE_EXPONENTS = 0.65
+
+
+class Stretch(NamedTuple):
+    """The weights on some trials, yet to be divided by their `totals`, and the last states."""
+
+    masses: Array
+    totals: Array
+    states: Values
 
 
 def can_play(rule: Definition) -> bool:
-    """Whether the rule has only operations that raise those flags."""
     formulas = (rule.weight, *(update for _, update in rule.state.values()))
-    calls = (x for formula in formulas for x in walk(formula.tree) if isinstance(x, Call))
-    known = (x.head in (*_OPERATIONS, "avg", "ifpos") for x in calls)
-    return not rule.share and all(known)
+    return not rule.share and all(map(has_column, formulas))
 
 
 class Loop:
-    """A rule in one game or batch. `extras` have a row for each of its trials.
+    """A rule in one game or batch, in the floats of the `prior`. `extras` have a row a trial.
 
-    Every value has the shape of the `prior`, since NumPy is slower when it must broadcast.
+    Every value has the shape of the prior, since NumPy is slower when it must broadcast.
     """
 
     def __init__(
         self, rule: Definition, constants: Values, extras: Mapping[str, Array], prior: Array
     ) -> None:
-        self.rule, self.extras, self.ones = rule, extras, for_speed(np.ones(prior.shape))
-        self.prior, self.input = self._filled(prior), next(iter(rule.inputs))
+        self.rule, self.extras, self.input = rule, extras, next(iter(rule.inputs))
+        self.ones = for_speed(np.ones(prior.shape, prior.dtype))
+        self.prior, self.is_even = self._filled(prior), bool((prior == prior.flat[0]).all())
         updates = tuple((name, update) for name, (_, update) in rule.state.items())
-        self.program = _program(rule.weight, updates, (self.input, *extras))
-        given = {name: [x] for name, x in (constants | self.program.numbers).items()}
-        self.constants = {
-            name: repeat(self._filled(next(_column(node, given))))
-            for name, node in self.program.constants.items()
-        }
-        self.is_even = bool((prior == prior.flat[0]).all())
+        self.program = program(rule.weight, updates, (self.input, *extras))
+        found = self.program.values_of_constants(constants)
+        self.constants = {name: repeat(self._filled(x)) for name, x in found.items()}
 
     def _filled(self, value: Any) -> Array:
         filled = np.empty_like(self.ones)
@@ -85,72 +66,88 @@ class Loop:
 
         `answer` may be the losses themselves, if they do not depend on the weights.
         """
-        now = [*map(self._filled, states.values()), *[self.ones] * len(_REVEALED)]
-        columns = self._columns(trials)
-        for place, name in enumerate((*states, *_REVEALED)):
-            columns[name] = map(now.__getitem__, repeat(place))
-        columns[self.input] = columns[_ANSWER] if callable(answer) else answer
-        weighing = _column(self.program.weight, columns)
-        if not self.is_even:
-            weighing = map(np.multiply, weighing, repeat(self.prior))
-        updates = [_column(self.program.updates[name], columns) for name in states]
-        updating = zip(*updates, strict=False) if updates else repeat(())
-        masses, totals = self._trials(trials, weighing, updating, now, answer)
-        if not lowest(masses) >= 0:
-            raise FloatingPointError("a weight is negative")
-        if not 1 / _WIDEST < totals.min() <= totals.max() < _WIDEST:
+        masses, totals, states = self.stretch(states, trials, answer)
+        _require_no_negative(masses)
+        widest = np.finfo(totals.dtype).max ** _SAFE_EXPONENTS
+        if not 1 / widest < totals.min() <= totals.max() < widest:
             raise FloatingPointError("a mean may have left the floats, which raises no flag")
-        return Weights(masses, sums=totals), dict(zip(states, now, strict=False))
 
-    def _columns(self, trials: range) -> dict[str, Iterable[Any]]:
-        """Those that are known before the play."""
-        columns = {name: x[trials.start : trials.stop] for name, x in self.extras.items()}
+        def logs() -> Array:
+            return np.asarray(log(masses) - log(totals), dtype=float)
+
+        if masses.dtype == float:
+            return Weights(masses, logs, totals), states
+        with np.errstate(under="ignore"):
+            return Weights((masses / totals).astype(float), logs), states
+
+    def stretch(self, states: Values, trials: range, answer: Answer | Array) -> Stretch:
+        now = {name: self._filled(x) for name, x in states.items()}
+        columns = self.constants | self.tables(trials) | watching(now, (*now, "h", "r", WEIGHTS))
+        columns |= watching(now, [self.input]) if callable(answer) else {self.input: answer}
+        updating = [zip(repeat(x), column(self.program.updates[x], columns)) for x in states]
+        # As in `Floats.mean`, losses are centred, so that a regret is exactly 0 where all agree.
+        rows = repeat(self.ones) if callable(answer) else answer - answer[..., :1]
+        steps = zip(trials, self.weighing(columns), rows, strict=False)
+        updates = zip(*updating, strict=False) if updating else repeat(())
+        masses, sums = self._trials(steps, updates, now, answer, trials.start)
+        totals = np.array(sums).reshape(len(trials), *self.ones.shape[:-1], 1)
+        return Stretch(stack(masses), totals, {name: now[name] for name in states})
+
+    def tables(self, trials: range) -> Columns:
+        """The values that are known before the play, with a row for each trial."""
+        tables: Columns = {x: self.extras[x][trials.start : trials.stop] for x in self.extras}
         if "t" in self.rule.mentioned:
             t = np.arange(trials.start + 1.0, trials.stop + 1).reshape(-1, *[1] * self.ones.ndim)
-            columns["t"] = np.broadcast_to(t, (len(t), *self.ones.shape))
-        return {**self.constants, **columns}
+            tables["t"] = np.broadcast_to(t, (len(t), *self.ones.shape))
+        return tables
+
+    def weighing(self, columns: Columns) -> Iterator[Array]:
+        weights = column(self.program.weight, columns)
+        return weights if self.is_even else map(np.multiply, weights, repeat(self.prior))
 
     def _trials(
         self,
-        trials: range,
-        weighing: Iterator[Array],
-        updating: Iterator[tuple[Array, ...]],
-        now: list[Array],
+        steps: Iterator[tuple[int, Array, Array]],
+        updates: Iterator[Any],
+        now: Values,
         answer: Answer | Array,
-    ) -> tuple[Array, Array]:
-        """The weights on each trial, and their totals. `now` has the states, then `_REVEALED`."""
-        ones, shown, totals, states = self.ones, [], [], slice(-len(_REVEALED))
+        start: int,
+    ) -> tuple[list[Array], list[Any]]:
+        """The weights on each trial, and their totals. The formulas read what is put in `now`."""
+        ones, shown, totals = self.ones, [], []
         reads_h, reads_r, reads_avg = (x in self.rule.mentioned for x in ("h", "r", "avg"))
-        is_one_game, is_live = ones.ndim == 1, callable(answer)
+        is_one_game, respond = ones.ndim == 1, answer if callable(answer) else None
         mean, first = _mean_over_experts(ones), 0 if is_one_game else np.s_[..., :1]
-        excess = np.zeros(np.shape(ones[first]))
-        # As in `Floats.mean`, losses are centred, so that a regret is exactly 0 where all agree.
-        rows = repeat(ones) if callable(answer) else answer - answer[..., :1]
-        for t, masses, centred in zip(trials, weighing, rows, strict=False):
+        excess = np.zeros(np.shape(ones[first]), ones.dtype)  # an array is quicker than a scalar
+        for t, masses, centred in steps:
             total = mean(masses, ones)
             if not (total if is_one_game else np.count_nonzero(total) == total.size):
-                masses, total = self._or_the_prior(masses, total)
+                masses, total = self.or_the_prior(masses, total)
             shown.append(masses)
             totals.append(total)
-            if is_live:
-                now[-4] = losses = answer(t, masses / total)  # type: ignore[operator]
+            if respond:
+                now[self.input] = losses = respond(t, masses / total)
                 centred = losses - losses[first] if reads_h or reads_r else centred
             if reads_h or reads_r:
                 excess[()] = mean(masses, centred) / total
-                now[-1] = excess - centred
+                now["r"] = excess - centred
             if reads_h:
-                losses = now[-4] if callable(answer) else answer[t - trials.start]
-                now[-2] = (losses[first] + excess) * ones
+                losses = now[self.input] if callable(answer) else answer[t - start]
+                now["h"] = (losses[first] + excess) * ones
             if reads_avg:
-                now[-3] = masses / total
-            now[states] = next(updating)
-        return stack(shown), np.array(totals).reshape(len(shown), *ones.shape[:-1], 1)
+                now[WEIGHTS] = masses / total
+            now.update(next(updates))
+        return shown, totals
 
-    def _or_the_prior(self, masses: Array, total: Any) -> tuple[Array, Any]:
+    def or_the_prior(self, masses: Array, total: Any) -> tuple[Array, Any]:
         """Where every weight is 0, the prior is played."""
-        if lowest(masses) < 0:
-            raise FloatingPointError("a weight is negative")
+        _require_no_negative(masses)
         return choose(total == 0, self.prior, masses), total + (total == 0)
+
+
+def _require_no_negative(masses: Array) -> None:
+    if not masses.min() >= 0:
+        raise FloatingPointError("a weight is negative")
 
 
 def _mean_over_experts(ones: Array) -> Callable[[Array, Array], Array]:
@@ -158,67 +155,3 @@ def _mean_over_experts(ones: Array) -> Callable[[Array, Array], Array]:
     if ones.shape[-1] <= ONE_THREAD:
         return np.ndarray.dot if ones.ndim == 1 else partial(np.vecdot, keepdims=True)
     return dot if ones.ndim == 1 else lambda weights, each: dot(weights, each)[..., None]
-
-
-@dataclass(frozen=True)
-class _Program:
-    """A rule's formulas, in which each number, and each part that never changes, has a name."""
-
-    weight: Node
-    updates: dict[str, Node]
-    constants: dict[str, Node]
-    numbers: Values
-
-
-@lru_cache(maxsize=256)
-def _program(
-    weight: Formula, updates: tuple[tuple[str, Formula], ...], inputs: tuple[str, ...]
-) -> _Program:
-    changing = {*inputs, "h", "r", "t", "avg", *dict(updates)}
-    numbers, constants = dict[Node, Name](), dict[Node, Name]()
-
-    def number(node: Node) -> Node | None:
-        if is_constant(node):
-            return numbers.setdefault(node, Name(f"number {len(numbers)}"))
-        if isinstance(node, Call) and node.head == "^" and node.args[1] == TWO:
-            return call("square", rewritten(node.args[0], number))
-        return None
-
-    def constant(node: Node) -> Node | None:
-        parts = (x.head if isinstance(x, Call) else getattr(x, "name", None) for x in walk(node))
-        if changing.intersection(parts):
-            return None
-        return constants.setdefault(node, Name(f"constant {len(constants)}"))
-
-    def named(formula: Formula) -> Node:
-        return rewritten(rewritten(formula.tree, number), constant)
-
-    return _Program(
-        named(weight),
-        {name: named(update) for name, update in updates},
-        {x.name: node for node, x in constants.items()},
-        {x.name: compile_floats(node)({}) for node, x in numbers.items()},
-    )
-
-
-def _column(node: Node, columns: _Columns) -> Iterator[Array]:
-    """The formula's value on each trial, worked out when it is asked for."""
-    if isinstance(node, Name):
-        return iter(columns[node.name])
-    assert isinstance(node, Call)
-    args = [_column(arg, columns) for arg in node.args]
-    if node.head == "avg":
-        return map(_average, columns[_WEIGHTS], *args)
-    if node.head == "ifpos":
-        return map(lambda test, then, otherwise: np.where(test > 0, then, otherwise), *args)
-    if node.head == "square":
-        return map(np.square, *args)
-    operation = _OPERATIONS[node.head]
-    return map(operation, *args) if len(args) == 1 else reduce(partial(map, operation), args)
-
-
-def _average(weights: Array, each: Array) -> Array:
-    """It is exact where all the experts agree."""
-    first = each[..., :1]
-    mean = first + np.add.reduce(weights * (each - first), axis=-1, keepdims=True)
-    return np.broadcast_to(mean, each.shape)

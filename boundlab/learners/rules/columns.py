@@ -1,0 +1,115 @@
+"""A rule's formulas as chains of NumPy calls, with no Python code between them.
+
+Each name has a column, which yields its value whenever one is asked for. A formula is a lazy `map`
+over the columns of its arguments, and so is a column too.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache, partial, reduce
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from boundlab.formulas import Formula
+from boundlab.formulas.floats import compile_floats
+from boundlab.formulas.tree import TWO, Call, Name, Node, call, is_constant, rewritten, walk
+from boundlab.learners.rules.arithmetic import Values
+from boundlab.numerics.arrays import Array, total
+
+Columns = dict[str, Iterable[Any]]
+
+# The column that `avg` reads. No name in a formula has a space.
+WEIGHTS = "the weights"
+# Each of these raises the processor's flags where its value overflows, underflows or is undefined.
+_OPERATIONS: dict[str, Callable[..., Array]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+    "max": np.maximum,
+    "min": np.minimum,
+    "neg": np.negative,
+    "abs": np.abs,
+    "exp": np.exp,
+    "ln": np.log,
+    "sqrt": np.sqrt,
+    "square": np.square,
+}
+
+
+def has_column(formula: Formula) -> bool:
+    calls = (x for x in walk(formula.tree) if isinstance(x, Call))
+    return all(x.head in (*_OPERATIONS, "avg", "ifpos") for x in calls)
+
+
+def column(node: Node, columns: Mapping[str, Iterable[Any]]) -> Iterator[Array]:
+    """The values of a formula from a `Program`."""
+    if isinstance(node, Name):
+        return iter(columns[node.name])
+    assert isinstance(node, Call)
+    args = [column(arg, columns) for arg in node.args]
+    if node.head == "avg":
+        return map(_average, columns[WEIGHTS], *args)
+    if node.head == "ifpos":
+        return map(lambda test, then, otherwise: np.where(test > 0, then, otherwise), *args)
+    operation = _OPERATIONS[node.head]
+    return map(operation, *args) if len(args) == 1 else reduce(partial(map, operation), args)
+
+
+def watching(now: Values, names: Iterable[str]) -> Columns:
+    """Columns that yield whatever `now` holds for each name at the time."""
+    return {name: map(now.__getitem__, repeat(name)) for name in names}
+
+
+def _average(weights: Array, each: Array) -> Array:
+    """It is exact where all the experts agree."""
+    first = each[..., :1]
+    return np.broadcast_to(first + total(weights * (each - first)), each.shape)
+
+
+@dataclass(frozen=True)
+class Program:
+    """A rule's formulas, in which each number, and each part that never changes, has a name."""
+
+    weight: Node
+    updates: dict[str, Node]
+    constants: dict[str, Node]
+    numbers: Values
+
+    def values_of_constants(self, given: Values) -> Values:
+        columns = {name: repeat(x) for name, x in (given | self.numbers).items()}
+        return {name: next(column(node, columns)) for name, node in self.constants.items()}
+
+
+@lru_cache(maxsize=256)
+def program(
+    weight: Formula, updates: tuple[tuple[str, Formula], ...], inputs: tuple[str, ...]
+) -> Program:
+    changing = {*inputs, "h", "r", "t", "avg", *dict(updates)}
+    numbers, constants = dict[Node, Name](), dict[Node, Name]()
+
+    def number(node: Node) -> Node | None:
+        if is_constant(node):
+            return numbers.setdefault(node, Name(f"number {len(numbers)}"))
+        if isinstance(node, Call) and node.head == "^" and node.args[1] == TWO:
+            return call("square", rewritten(node.args[0], number))
+        return None
+
+    def constant(node: Node) -> Node | None:
+        parts = (x.head if isinstance(x, Call) else getattr(x, "name", None) for x in walk(node))
+        if changing.intersection(parts):
+            return None
+        return constants.setdefault(node, Name(f"constant {len(constants)}"))
+
+    def named(formula: Formula) -> Node:
+        return rewritten(rewritten(formula.tree, number), constant)
+
+    return Program(
+        named(weight),
+        {name: named(update) for name, update in updates},
+        {x.name: node for node, x in constants.items()},
+        {x.name: compile_floats(node)({}) for node, x in numbers.items()},
+    )
