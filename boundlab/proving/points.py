@@ -6,7 +6,7 @@ Candidates are found in floats, and then certified in ball arithmetic.
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice, pairwise
 from typing import Any
 
@@ -82,15 +82,15 @@ class PointSearch:
 
     def points(self, *, rounds: int = _ROUNDS) -> Iterator[Point]:
         """Certified points, with numbers as short as can be found, for the symbols left free."""
-        for hit in filter(self._certified, self._hits(rounds)):
-            yield self._point(next(filter(self._certified, reversed(self._plainer(hit)))))
+        for hit in self._certified_hits(rounds):
+            yield self._point(next(filter(self._certified, reversed(self._plainer(hit))), hit))
 
     def value(self, formula: Formula, point: Point) -> Fraction | arb:
         with ctx.workprec(PRECISION):
             return without_regret(formula).substitute(self.formulas).exact(point)
 
     def exists(self, *, rounds: int = _ROUNDS) -> bool:
-        return any(map(self._certified, self._hits(rounds)))
+        return next(self._certified_hits(rounds), None) is not None
 
     def _substitute(self, formulas: Mapping[str, Formula]) -> None:
         self._wanted = [tuple(x.substitute(formulas) for x in either) for either in self._wanted]
@@ -114,26 +114,26 @@ class PointSearch:
         relations = (x for either in self._wanted for x in either if x.symbols == {name})
         return _stock_values(name, whole, tuple(relations))
 
-    def _hits(self, rounds: int) -> list[_Rows]:
-        """The simplest points that pass in floats, by random draws and then hill climbing."""
+    def _certified_hits(self, rounds: int) -> Iterator[_Rows]:
+        return filter(self._certified, islice(self._hits(rounds), _CERTIFIED))
+
+    def _hits(self, rounds: int) -> Iterator[_Rows]:
+        """Points that pass in floats: those among random draws, then those found by climbing."""
         if not self._names:
-            return [np.zeros(0)]
+            yield np.zeros(0)
+            return
         rng = np.random.default_rng(0)
         greed = rng.choice([1.0, 2.0, 5.0], (_DRAWS, 1))
         rows = _distinct(self._from_stocks(rng.random((_DRAWS, len(self._names))) ** greed))
         violation = self._violation(rows)
-        if np.count_nonzero(violation == 0) < _CERTIFIED:
-            ranks = np.arange(_CLIMBERS // 2)
-            chosen = np.argsort(violation, kind="stable")[np.r_[ranks, 25 * ranks] % len(rows)]
-            rows, violation = rows[chosen], violation[chosen]
-            for _ in range(rounds):
-                rows, violation = self._climb(rows, violation, rng)
-                if len(_distinct(rows[violation == 0])) >= _CERTIFIED:
-                    break
-        hits = _distinct(rows[violation == 0])
-        size = np.abs(np.log(np.abs(hits) + (hits == 0))).sum(axis=1)
-        smallest = hits[np.argsort(size, kind="stable")[: 4 * _CERTIFIED]]
-        return sorted(smallest, key=lambda row: sum(map(_complexity, row.tolist())))[:_CERTIFIED]
+        yield from _simplest(rows[violation == 0])
+        ranks = np.arange(_CLIMBERS // 2)
+        chosen = np.argsort(violation, kind="stable")[np.r_[ranks, 25 * ranks] % len(rows)]
+        rows, violation = rows[chosen], violation[chosen]
+        for _ in range(rounds):
+            failed = violation > 0
+            rows, violation = self._climb(rows, violation, rng)
+            yield from _simplest(rows[failed & (violation == 0)])
 
     def _from_stocks(self, places: _Rows) -> _Rows:
         columns = zip(self._stocks, places.T, strict=True)
@@ -156,19 +156,25 @@ class PointSearch:
         better = errors[best] < error
         return np.where(better[:, None], new[best], rows), np.where(better, errors[best], error)
 
+    @cached_property
+    def _by_symbol(self) -> list["_Violation"]:
+        """For each symbol, the part of the violation that depends on it."""
+        parts = ([x for x in self._wanted if name in symbols_in(x)] for name in self._names)
+        return [_Violation(part, self._names) for part in parts]
+
     def _plainer(self, row: _Rows) -> list[_Rows]:
-        """Ever simpler points that pass in floats, from `row` on, changing one value at a time."""
-        path, violations = [row], [*map(self._violation.about, self._names)]
+        """Ever simpler points that pass in floats, made from `row` by one change at a time."""
+        path = [row]
         for _ in range(8):
             before = len(path)
-            for column, (stock, violation) in enumerate(zip(self._stocks, violations, strict=True)):
+            for column, stock in enumerate(self._stocks):
                 if values := _plainer_values(float(path[-1][column]), stock, self._whole[column]):
                     rows = np.tile(path[-1], (len(values), 1))
                     rows[:, column] = values
-                    path += list(rows[violation(rows) == 0][:1])
+                    path += list(rows[self._by_symbol[column](rows) == 0][:1])
             if len(path) == before:
                 break
-        return path
+        return path[1:]
 
     def _point(self, row: _Rows) -> Point:
         return {name: _fraction(float(x)) for name, x in zip(self._names, row, strict=True)}
@@ -204,16 +210,12 @@ class _Violation:
     """For each point, 0 if every `Either` holds in floats, and otherwise how far off they are."""
 
     def __init__(self, wanted: Sequence[Either], names: Sequence[str]) -> None:
-        self._wanted, self._names = wanted, names
+        self._names = names
         self._relations = [relation for either in wanted for relation in either]
         self._starts = np.cumsum([0, *map(len, wanted)])[:-1]
         compares = [COMPARISONS[str(relation.relation)] for relation in self._relations]
         # Whether each relation holds where its left side is less, equal and greater.
         self._holds = [np.c_[[x(sign, 0) for x in compares]].astype(bool) for sign in (-1, 0, 1)]
-
-    def about(self, name: str) -> "_Violation":
-        """The part that depends on one symbol."""
-        return _Violation([x for x in self._wanted if name in symbols_in(x)], self._names)
 
     def __call__(self, rows: _Rows) -> Any:
         left, right = self._sides(rows)
@@ -243,6 +245,14 @@ class _Violation:
 def _distinct(rows: _Rows) -> Any:
     ordered = rows[np.lexsort(rows.T)]
     return ordered[np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)][: len(rows)]]
+
+
+def _simplest(rows: _Rows) -> list[_Rows]:
+    """The smallest of these points, in order of how short their numbers are."""
+    rows = _distinct(rows)
+    size = np.abs(np.log(np.abs(rows) + (rows == 0))).sum(axis=1)
+    smallest = rows[np.argsort(size, kind="stable")[: 4 * _CERTIFIED]]
+    return sorted(smallest, key=lambda row: sum(map(_complexity, row.tolist())))
 
 
 def _plainer_values(value: float, stock: _Rows, whole: bool) -> list[float]:
