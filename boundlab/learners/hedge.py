@@ -20,7 +20,6 @@ from boundlab.numerics.arrays import (
     Array,
     Undecided,
     centred,
-    dot,
     for_speed,
     in_balls,
     infinite,
@@ -29,6 +28,7 @@ from boundlab.numerics.arrays import (
     like,
     log,
     maximum,
+    quick_dot,
     running_totals,
     stack,
 )
@@ -132,7 +132,7 @@ class AdaHedge(Algorithm):
         totals = _above_least(running_totals(state[0], _above_least(losses)))
         # One game's gap is held as a scalar, which is far quicker.
         is_one_game = is_one_vector(state[0])
-        mean = np.ndarray.dot if is_one_game else lambda a, b: dot(a, b)[..., None]
+        mean = quick_dot(state[0])
         gaps, shown, prior = [state[1][0] if is_one_game else state[1]], [], self.prior
         with np.errstate(over="ignore"):
             for t, rise in enumerate(totals[1:] - totals[:-1]):

@@ -108,7 +108,7 @@ def _decaying_past(scale: Scale, setting: Setting, p: Parameters) -> Share:
         return _uniform_past(scale, setting, p)
     stay, alpha = held(scale, p, "1 - alpha", "alpha")
     decay = scale.of_exp(p.by_trial("-gamma*ln(t)"))
-    share = scale.over(alpha, scale.plus.accumulate(decay))
+    share = scale.over(alpha, scale.running_totals(decay))
     if fit := _fit(setting, p):
         tail = decaying.Tail.of(p.rounded("gamma"), *fit)
         recent = np.append(decay[decaying.BLOCK - 2 :: -1], 1)

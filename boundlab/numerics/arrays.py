@@ -4,7 +4,7 @@ An array of balls has dtype object. NumPy's operators already suit it; compariso
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -187,13 +187,29 @@ def is_one_vector(values: Array) -> bool:
 
 
 def quick_total(values: Array) -> Any:
-    """`total`, but a scalar for one vector, which is quicker both to find and to use."""
-    return values.dot(_ONES[: len(values)]) if is_one_vector(values) else total(values)
+    """`total` by BLAS, where that is quicker. One vector gives a scalar, for the same reason."""
+    if values.ndim > 2 or values.size > ONE_THREAD or values.dtype.hasobject:
+        return total(values)
+    return values.dot(_ONES[: len(values)] if values.ndim == 1 else _ONES[: values.shape[1], None])
 
 
 def quick_least(values: Array) -> Any:
     """`least`, in the same way."""
     return values[values.argmin()] if is_one_vector(values) else least(values)
+
+
+def quick_greatest(values: Array) -> Any:
+    """`greatest`, in the same way."""
+    return values[values.argmax()] if is_one_vector(values) else greatest(values)
+
+
+def quick_dot(model: Array) -> Callable[[Array, Array], Any]:
+    """The quickest `dot` for arrays like `model`, with a result that broadcasts against them."""
+    if is_one_vector(model):
+        return np.ndarray.dot
+    if model.size <= ONE_THREAD:
+        return lambda a, b: quick_total(a * b)
+    return dot if model.ndim == 1 else lambda a, b: dot(a, b)[..., None]
 
 
 def choose(condition: Any, then: Any, otherwise: Any) -> Any:

@@ -5,24 +5,33 @@ from typing import Any
 
 import numpy as np
 
-from boundlab.numerics.arrays import Array, around, in_balls, least, maximum, midpoints, quick_least
+from boundlab.numerics.arrays import (
+    Array,
+    around,
+    greatest,
+    in_balls,
+    maximum,
+    midpoints,
+    quick_greatest,
+    quick_least,
+)
 
 
 def nearest_mixture(values: Array) -> Array:
     """The nearest point of the simplex. It is max(level - depth, 0), where depth is -values."""
-    depths = -values
-    if not in_balls(depths):
-        depths -= quick_least(depths)  # a large common part would cost the weights their digits
+    if not in_balls(values):
+        depths = quick_greatest(values) - values  # a large common part would cost them their digits
         return np.asarray(np.maximum(_level(depths) - depths, 0.0))
     # Balls cannot be sorted, but the level moves no further than the value that moves most.
-    middles = midpoints(depths)
-    return maximum(around(_level(middles), least(-abs(depths - middles))) - depths, 0.0)
+    middles = midpoints(-values)
+    return maximum(around(_level(middles), greatest(abs(values + middles))) + values, 0.0)
 
 
 def _level(depths: Array) -> Any:
     """The lowest of the levels at which the j shallowest alone would sum to 1."""
-    sums = 1 + np.add.accumulate(np.sort(depths), axis=-1)
-    return quick_least(sums / _counts(depths.shape[-1], depths.dtype))
+    ranked = np.sort(depths)
+    ranked.T[0] += 1
+    return quick_least(np.add.accumulate(ranked, -1) / _counts(depths.shape[-1], depths.dtype))
 
 
 @lru_cache(maxsize=16)

@@ -4,10 +4,11 @@ Each name has a column, which yields its value whenever one is asked for. A form
 over the columns of its arguments, and so is a column too.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial, reduce
-from itertools import repeat
+from itertools import repeat, tee
 from typing import Any
 
 import numpy as np
@@ -45,17 +46,45 @@ def has_column(formula: Formula) -> bool:
     return all(x.head in (*_OPERATIONS, "avg", "ifpos") for x in calls)
 
 
-def column(node: Node, columns: Mapping[str, Iterable[Any]]) -> Iterator[Array]:
-    """The values of a formula from a `Program`."""
-    if isinstance(node, Name):
-        return iter(columns[node.name])
-    assert isinstance(node, Call)
-    args = [column(arg, columns) for arg in node.args]
-    if node.head == "avg":
+@dataclass(frozen=True)
+class Chain:
+    """A formula as a list of calls, in which a part that recurs is worked out once.
+
+    Each call has its operation, its arguments, and the number of times that its value is used. An
+    argument, or the `result`, is a name or the place of an earlier call.
+    """
+
+    calls: list[tuple[str, list[str | int], int]]
+    result: str | int
+
+    @classmethod
+    def of(cls, formula: Node) -> "Chain":
+        parts = [*dict.fromkeys(x for x in walk(formula) if isinstance(x, Call))]
+        uses = Counter([formula, *(arg for part in parts for arg in part.args)])
+
+        def place(node: Any) -> str | int:
+            return node.name if isinstance(node, Name) else parts.index(node)
+
+        return cls([(x.head, [*map(place, x.args)], uses[x]) for x in parts], place(formula))
+
+    def column(self, columns: Columns) -> Iterator[Array]:
+        copies: list[list[Iterator[Array]]] = []
+
+        def take(place: str | int) -> Iterator[Array]:
+            return iter(columns[place]) if isinstance(place, str) else copies[place].pop()
+
+        for head, args, uses in self.calls:
+            values = _applied(head, [*map(take, args)], columns)
+            copies.append([*tee(values, uses)] if uses > 1 else [values])
+        return take(self.result)
+
+
+def _applied(head: str, args: list[Iterator[Array]], columns: Columns) -> Iterator[Array]:
+    if head == "avg":
         return map(_average, columns[WEIGHTS], *args)
-    if node.head == "ifpos":
+    if head == "ifpos":
         return map(lambda test, then, otherwise: np.where(test > 0, then, otherwise), *args)
-    operation = _OPERATIONS[node.head]
+    operation = _OPERATIONS[head]
     return map(operation, *args) if len(args) == 1 else reduce(partial(map, operation), args)
 
 
@@ -74,14 +103,14 @@ def _average(weights: Array, each: Array) -> Array:
 class Program:
     """A rule's formulas, in which each number, and each part that never changes, has a name."""
 
-    weight: Node
-    updates: dict[str, Node]
-    constants: dict[str, Node]
+    weight: Chain
+    updates: dict[str, Chain]
+    constants: dict[str, Chain]
     numbers: Values
 
     def values_of_constants(self, given: Values) -> Values:
-        columns = {name: repeat(x) for name, x in (given | self.numbers).items()}
-        return {name: next(column(node, columns)) for name, node in self.constants.items()}
+        columns: Columns = {name: repeat(x) for name, x in (given | self.numbers).items()}
+        return {name: next(chain.column(columns)) for name, chain in self.constants.items()}
 
 
 @lru_cache(maxsize=256)
@@ -104,12 +133,12 @@ def program(
             return None
         return constants.setdefault(node, Name(f"constant {len(constants)}"))
 
-    def named(formula: Formula) -> Node:
-        return rewritten(rewritten(formula.tree, number), constant)
+    def named(formula: Formula) -> Chain:
+        return Chain.of(rewritten(rewritten(formula.tree, number), constant))
 
     return Program(
         named(weight),
         {name: named(update) for name, update in updates},
-        {x.name: node for node, x in constants.items()},
+        {x.name: Chain.of(node) for node, x in constants.items()},
         {x.name: compile_floats(node)({}) for node, x in numbers.items()},
     )

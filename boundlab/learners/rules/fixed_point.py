@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from boundlab.learners.rules.arithmetic import Values
-from boundlab.learners.rules.columns import Columns, column, watching
+from boundlab.learners.rules.columns import Columns, watching
 from boundlab.learners.rules.unchecked import Answer, Loop, Stretch
-from boundlab.numerics.arrays import Array, dot, total
+from boundlab.numerics.arrays import Array, dot, quick_total
 
 # Guessing takes about ten passes, so it pays only with few weights a trial and many trials.
 MOST_WEIGHTS, _FEWEST_TRIALS = 24, 48
@@ -61,14 +61,14 @@ class FixedPoint(Loop):
         columns |= self.constants | watching(now, ("h", "r"))
         weighing = self.weighing(columns | {name: repeat(x[:-1]) for name, x in along.items()})
         steps = {
-            name: column(self.program.updates[name], columns | {name: repeat(join.identity)})
+            name: self.program.updates[name].column(columns | {name: repeat(join.identity)})
             for name, join in self.joins.items()
         }
         guess = b""
         for _ in range(_MOST_GUESSES):
             if (masses := next(weighing)).shape != losses.shape:
                 masses = np.broadcast_to(masses, losses.shape)
-            if not (totals := total(masses)).all():
+            if np.count_nonzero(totals := quick_total(masses)) < totals.size:
                 masses, totals = self.or_the_prior(masses, totals)
             excess = dot(masses, centred)[..., None] / totals
             if excess.tobytes() == guess:

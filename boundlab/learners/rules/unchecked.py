@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boundlab.learners.rules.arithmetic import Values
-from boundlab.learners.rules.columns import WEIGHTS, Columns, column, has_column, program, watching
+from boundlab.learners.rules.columns import WEIGHTS, Columns, has_column, program, watching
 from boundlab.learners.rules.definition import Definition
-from boundlab.numerics.arrays import ONE_THREAD, Array, choose, dot, for_speed, log, stack
+from boundlab.numerics.arrays import Array, choose, for_speed, log, quick_dot, quick_total, stack
 from boundlab.numerics.weights import Weights
 
 # Gives the losses of a trial, from its number and the weights that were played on it.
@@ -84,7 +84,7 @@ class Loop:
         now = {name: self._filled(x) for name, x in states.items()}
         columns = self.constants | self.tables(trials) | watching(now, (*now, "h", "r", WEIGHTS))
         columns |= watching(now, [self.input]) if callable(answer) else {self.input: answer}
-        updating = [zip(repeat(x), column(self.program.updates[x], columns)) for x in states]
+        updating = [zip(repeat(x), self.program.updates[x].column(columns)) for x in states]
         # As in `Floats.mean`, losses are centred, so that a regret is exactly 0 where all agree.
         rows = repeat(self.ones) if callable(answer) else answer - answer[..., :1]
         steps = zip(trials, self.weighing(columns), rows, strict=False)
@@ -102,7 +102,7 @@ class Loop:
         return tables
 
     def weighing(self, columns: Columns) -> Iterator[Array]:
-        weights = column(self.program.weight, columns)
+        weights = self.program.weight.column(columns)
         return weights if self.is_even else map(np.multiply, weights, repeat(self.prior))
 
     def _trials(
@@ -117,10 +117,11 @@ class Loop:
         ones, shown, totals = self.ones, [], []
         reads_h, reads_r, reads_avg = (x in self.rule.mentioned for x in ("h", "r", "avg"))
         is_one_game, respond = ones.ndim == 1, answer if callable(answer) else None
-        mean, first = _mean_over_experts(ones), 0 if is_one_game else np.s_[..., :1]
+        mean, first = quick_dot(ones), 0 if is_one_game else np.s_[..., :1]
+        add_up = partial(mean, ones) if is_one_game else quick_total
         excess = np.zeros(np.shape(ones[first]), ones.dtype)  # an array is quicker than a scalar
         for t, masses, centred in steps:
-            total = mean(masses, ones)
+            total = add_up(masses)
             if not (total if is_one_game else np.count_nonzero(total) == total.size):
                 masses, total = self.or_the_prior(masses, total)
             shown.append(masses)
@@ -148,10 +149,3 @@ class Loop:
 def _require_no_negative(masses: Array) -> None:
     if not masses.min() >= 0:
         raise FloatingPointError("a weight is negative")
-
-
-def _mean_over_experts(ones: Array) -> Callable[[Array, Array], Array]:
-    """The quickest function of weights and values whose result broadcasts against them."""
-    if ones.shape[-1] <= ONE_THREAD:
-        return np.ndarray.dot if ones.ndim == 1 else partial(np.vecdot, keepdims=True)
-    return dot if ones.ndim == 1 else lambda weights, each: dot(weights, each)[..., None]

@@ -26,12 +26,12 @@ def project(scale: Scale, posterior: Array, floor: Array) -> Array:
     """
     exact = in_balls(floor)
     slack = 1 - scale.value(scale.total(floor))
-    slack = scale.of(maximum(slack, 0.0) if exact else slack * (slack > _ROUNDING))
+    slack = scale.of(maximum(slack, 0.0) if exact else choose(slack > _ROUNDING, slack, 0.0))
     free = ~(floor > posterior)
     while True:
-        room = scale.plus(slack, scale.total_where(floor, free))
-        mass = scale.total_where(posterior, free)
-        scaled = scale.times(posterior, scale.over(room, choose(mass == scale.zero, 1, mass)))
+        room, mass = scale.totals_where(free, floor, posterior)
+        level = scale.over(scale.plus(slack, room), choose(mass == scale.zero, 1, mass))
+        scaled = scale.times(posterior, level)
         if not np.count_nonzero(newly := (floor > scaled) & free):
             break
         free ^= newly

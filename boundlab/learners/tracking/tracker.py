@@ -5,6 +5,7 @@ as logarithms otherwise. A `Scale` lets the same code do both.
 """
 
 import math
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,15 +23,14 @@ from boundlab.learners.hedge import exponential
 from boundlab.learners.tracking.charging import can_charge, charged_sweep
 from boundlab.numerics.arrays import (
     Array,
-    dot,
     exp,
     in_balls,
     infinite,
-    is_one_vector,
     least,
     log,
     log_total,
     lowest,
+    quick_dot,
     quick_total,
     stack,
 )
@@ -50,31 +50,57 @@ class Scale:
     Both preserve order, so comparisons and maxima work directly on the held form.
     """
 
-    plus: np.ufunc
-    times: np.ufunc
-    over: np.ufunc
+    plus: Callable[[Any, Any], Array]
+    times: Callable[[Any, Any], Array]
+    over: Callable[[Any, Any], Array]
     of: Callable[[Any], Array]  # x in the held form
     of_exp: Callable[[Any], Array]  # exp(x) in the held form
     value: Callable[[Any], Array]  # the inverse of `of`
     weights: Callable[[Array], Weights]
     total: Callable[[Array], Array]  # over the experts, in a shape that broadcasts against them
+    running_totals: Callable[[Array], Array]
     zero: float
 
-    def total_where(self, held: Array, chosen: Array) -> Any:
-        if self.zero == 0 and not in_balls(held):  # a product is faster than a choice
-            ones = chosen.astype(float)
-            return held.dot(ones) if is_one_vector(held) else dot(held, ones)[..., None]
-        return self.total(np.where(chosen, held, self.zero))
+    def totals_where(self, chosen: Array, one: Array, other: Array) -> tuple[Any, Any]:
+        """The totals of two vectors over the `chosen` experts."""
+        if self.zero != 0 or in_balls(one):
+            first, second = (self.total(np.where(chosen, x, self.zero)) for x in (one, other))
+            return first, second
+        ones, product = chosen.astype(float), quick_dot(one)  # it is faster than a choice
+        return product(one, ones), product(other, ones)
 
     def normalised(self, held: Array) -> Array:
-        return np.asarray(self.over(held, self.total(held)))
+        return self.over(held, self.total(held))
 
 
+def _itself(value: Any) -> Any:
+    return value
+
+
+# On scalars, Python's operators are many times quicker than NumPy's functions.
 PLAIN = Scale(
-    np.add, np.multiply, np.divide, np.asarray, exp, np.asarray, Weights, quick_total, 0.0
+    plus=operator.add,
+    times=operator.mul,
+    over=operator.truediv,
+    of=_itself,
+    of_exp=exp,
+    value=_itself,
+    weights=Weights,
+    total=quick_total,
+    running_totals=np.cumsum,
+    zero=0.0,
 )
 LOGS = Scale(
-    np.logaddexp, np.add, np.subtract, log, np.asarray, exp, Weights.from_logs, log_total, -np.inf
+    plus=np.logaddexp,
+    times=operator.add,
+    over=operator.sub,
+    of=log,
+    of_exp=_itself,
+    value=exp,
+    weights=Weights.from_logs,
+    total=log_total,
+    running_totals=np.logaddexp.accumulate,
+    zero=-np.inf,
 )
 
 
@@ -199,7 +225,7 @@ class Tracker(Algorithm):
         if (scale.zero != 0 or total.dtype.hasobject) and (all_lost := total == scale.zero).any():
             posterior = np.where(all_lost, weights, posterior)
             total = scale.total(posterior)
-        return self.share.mix(scale.over(posterior, total, posterior), memory, losses, t)
+        return self.share.mix(scale.over(posterior, total), memory, losses, t)
 
 
 @dataclass(frozen=True)
