@@ -64,16 +64,16 @@ class FixedPoint(Loop):
             name: self.program.updates[name].column(columns | {name: repeat(join.identity)})
             for name, join in self.joins.items()
         }
-        guess = b""
+        guess = np.full((), np.inf)
         for _ in range(_MOST_GUESSES):
             if (masses := next(weighing)).shape != losses.shape:
                 masses = np.broadcast_to(masses, losses.shape)
             if np.count_nonzero(totals := quick_total(masses)) < totals.size:
                 masses, totals = self.or_the_prior(masses, totals)
             excess = dot(masses, centred)[..., None] / totals
-            if excess.tobytes() == guess:
+            if not np.count_nonzero(excess != guess):
                 return Stretch(masses, totals, {name: x[-1] for name, x in along.items()})
-            guess = excess.tobytes()
+            guess = excess
             now["r"], now["h"] = excess - centred, losses[..., :1] + excess
             for name, table in along.items():
                 table[1:] = next(steps[name])
