@@ -26,6 +26,10 @@ _WIDE_GAP = re.compile(
 )
 _BRACKETED_NUMBER = re.compile(r"[(\[]\s*([\d.]+)\s*(\\right\s*)?[)\]]")
 _FRACTION = re.compile(r"\\[a-z]*frac\s*(\d|\{\s*\d+\s*\})\s*(\d|\{\s*\d+\s*\})")
+_BASE = re.compile(r"([A-Za-z]+|[\d.]+|[^\W\d_]|[)\]])\Z")
+_POWER = re.compile(r"[12]/[2-9]\b|[\d.]+|[^\W\d]+|\(")
+_ONE_AS_A_FACTOR = re.compile(r"1(?!e[-+\u2212\u2013\d]| in\b) ?[^\W\d]")
+_SPACED_SIGN = re.compile(r"\S [-+\u2212\u2013] \S")
 _OVER = re.compile(r"\{\s*(\d+)\s*\\over\s*(\d+)\s*\}")
 
 
@@ -119,6 +123,25 @@ def require_no_hidden_sum(row: Sequence[Factor], source: Source, *, negated: boo
                 "This has two readings, since LaTeX does not print braces. Put round brackets in "
                 "their place, or leave them out.",
             )
+
+
+def require_no_lost_power(minus: Token, source: Source, vocabulary: Vocabulary) -> None:
+    """Copied from a PDF, e^{-x} becomes e-x, with a typeset minus.
+
+    Print puts space round a subtraction, except within a small fraction or an index.
+    """
+    before, after = source.text[: start(minus)].removesuffix(" ")[-20:], source.text[end(minus) :]
+    base, power = _BASE.search(before), _POWER.match(after)
+    if source.is_latex or not (base and power) or base[0] == "1":
+        return
+    inverse = _ONE_AS_A_FACTOR.match(after)
+    usual = base[0] == "e" or (base[0] == "10" and power[0].isdigit()) or "/" in power[0]
+    size = vocabulary.meaning(base[0]) in of_kind("size", "count", "trial")
+    stands_out = not size and _SPACED_SIGN.search(source.text)
+    if inverse or (minus != "-" and (usual or stands_out)):
+        shown = "(...)" if base[0] in ")]" else base[0]
+        rest = "(...)" if power[0] == "(" else power[0]
+        raise source.ambiguous(minus, f"{shown}^(-{rest})", f"{shown} - {rest}")
 
 
 def require_one_reading(row: Sequence[Factor], source: Source, vocabulary: Vocabulary) -> None:

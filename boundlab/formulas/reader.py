@@ -14,6 +14,7 @@ from boundlab.formulas.factors import (
     Factor,
     read_number,
     require_no_hidden_sum,
+    require_no_lost_power,
     require_one_reading,
     require_product,
     without_braces,
@@ -70,6 +71,8 @@ class Reader:
     def sum(self, tree: Any) -> Node:
         total = self._term(tree.children[0])
         for sign, term in zip(tree.children[1::2], tree.children[2::2], strict=True):
+            if sign != "+":
+                require_no_lost_power(sign, self.source, self.vocabulary)
             total = call("+" if sign == "+" else "-", total, self._term(term, negated=sign != "+"))
         return total
 

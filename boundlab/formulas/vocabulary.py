@@ -148,13 +148,16 @@ class Vocabulary:
             )
         indices = re.findall(r"[A-Za-z]+", bare(token).partition("_")[2])
         if self.trial in indices and (self.notation.algebra or not self.knows(name)):
-            fix = (
-                "Write out its formula."
-                if self.notation.algebra
-                else f"Say what it is, as with {assign(bare(token).partition('_')[0], 'l')} for an "
-                "expert's loss, g for its gain, r for the regret against it, h for the learner's "
-                "loss or p for its weight."
-            )
+            if self.notation.algebra:
+                fix = "Write out its formula."
+            elif self.notation.on_a_trial:
+                fix = "A rule speaks of one expert on one trial: leave out the indices, as in l."
+            else:
+                fix = (
+                    f"Say what it is, as with {assign(bare(token).partition('_')[0], 'l')} for an "
+                    "expert's loss, g for its gain, r for the regret against it, h for the "
+                    "learner's loss or p for its weight."
+                )
             raise self.source.error(token, f"{token} is not known for each {self.trial}. {fix}")
 
     def _require_plain(self, token: Token, name: str) -> None:

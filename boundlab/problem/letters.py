@@ -113,6 +113,15 @@ def require_clear_letters(problem: Problem, question: Question, reading: Reading
     _require_clear_B(problem)
     _require_clear_constants(problem)
     _require_clear_sums(problem, reading)
+    _require_clear_rewards(problem, reading)
+
+
+def _require_clear_rewards(problem: Problem, reading: Reading) -> None:
+    if problem.setting.gains and ("r", "r") in reading.spellings:
+        raise BoundlabError(
+            "The learner is handed gains, so r has two readings. If it is the reward, add "
+            f"{assign('r', 'g')}. If it is the regret on one trial, write (h - l)."
+        )
 
 
 def _require_clear_values(problem: Problem, question: Question) -> None:
@@ -140,7 +149,8 @@ def _require_clear_constants(problem: Problem) -> None:
         name, own = min(constants), unsaid[0]
         raise BoundlabError(
             f"{name} has two readings. If it is your letter for {own}, add {assign(name, own)}. If "
-            f"it is a constant of its own, give {own} a value: {assign(own)}"
+            f"it is a function of {own}, give that, as in {assign(name, f'1-{own}')}. If it is a "
+            f"constant of its own, give {own} a value: {assign(own)}"
         )
 
 
@@ -201,6 +211,13 @@ def _require_clear_counts(problem: Problem, against: str | None) -> None:
             f"In {claim.formula}, {typed} has two readings. If it counts the comparator's "
             f"{counted}, use {option('against', comparator)}. If it is the number of experts, add "
             f"{experts}. For the best expert's mistakes, write m_star or add {best}."
+        )
+    if not (against or "k" in claim.symbols) and "m" in written:
+        typed = problem.letters.get("m", "m")
+        raise BoundlabError(
+            f"In {claim.formula}, {typed} has two readings. If it counts the shifts, add "
+            f"{assign(typed, 'k')}, and if the segments, write (k + 1). If it counts the distinct "
+            f"experts of a path with any number of shifts, use {option('against', 'pool')}."
         )
 
 

@@ -28,7 +28,13 @@ from boundlab.usercode.bandits.pulling import METHODS, NoSuchArm, Pulls, is_band
 from boundlab.usercode.process import CommandTimeout
 from boundlab.usercode.returns import Unreadable, number, numbers
 from boundlab.usercode.scoring import handed, scored, scored_weights, what_is_handed
-from boundlab.usercode.signatures import Call, Misuse, require_call, require_feedback
+from boundlab.usercode.signatures import (
+    Call,
+    Misuse,
+    require_call,
+    require_feedback,
+    require_updated_in_place,
+)
 from boundlab.usercode.tolerance import FLOAT64_ROUNDING, rounding_in
 
 if TYPE_CHECKING:
@@ -61,7 +67,7 @@ class _Predicts:
     """Code with `predict(advice)` and `update(advice, outcome)`."""
 
     def __init__(self, learner: Any) -> None:
-        self._predict, self._update = learner.predict, learner.update
+        self._learner, self._predict, self._update = learner, learner.predict, learner.update
         self._pulse = HEARTBEAT.get().pulse
         self._pulse.weighs = False
 
@@ -72,7 +78,8 @@ class _Predicts:
 
     def update(self, advice: Array, outcome: float) -> None:
         self._pulse.calls += 1
-        self._update(advice.copy(), outcome)
+        if (returned := self._update(advice.copy(), outcome)) is not None:
+            require_updated_in_place(self._learner, returned)
 
 
 class _Weighs:
@@ -84,7 +91,7 @@ class _Weighs:
 
     def __init__(self, learner: Any, n: int, setting: Setting, script: Sequence | None) -> None:
         self._weights, self._update, self._setting = learner.weights, learner.update, setting
-        is_method = callable(self._weights)
+        self._learner, is_method = learner, callable(self._weights)
         if not is_method:
             self._weights = partial(getattr, learner, "weights")
         self._n, self._pulse = n, HEARTBEAT.get().pulse
@@ -121,7 +128,9 @@ class _Weighs:
     def update(self, advice: Array, outcome: Any) -> None:
         self._pulse.calls += 1
         expected, losses = next(self._expected)
-        self._update(losses if outcome == expected else handed(self._setting, outcome, advice))
+        losses = losses if outcome == expected else handed(self._setting, outcome, advice)
+        if (returned := self._update(losses)) is not None:
+            require_updated_in_place(self._learner, returned)
 
 
 @dataclass

@@ -32,6 +32,7 @@ from boundlab.usercode.matching import ReferenceFailed
 from boundlab.usercode.observed import NEVER_UNASKED, SUPPLIED, Observed
 from boundlab.usercode.runner import CodeRunner
 from boundlab.usercode.signatures import (
+    generator_for,
     is_real,
     is_seed,
     require_size_first,
@@ -204,6 +205,10 @@ class UserCode(Observed):
         """Those of its `seeds` that are not among the options."""
         return [name for name in self.seeds if name not in self.options]
 
+    @cached_property
+    def _generator(self) -> Callable[[int | None], object]:
+        return generator_for(next(p for p in self._signature if p.name == "rng"))
+
     def supplied(self, game: Sequence, rng: np.random.Generator) -> dict[str, Any]:
         """What is new in each game: fresh randomness, and the prior if the code needs one.
 
@@ -211,7 +216,7 @@ class UserCode(Observed):
         """
         seed = int(rng.integers(2**31)) if self.seed_names and game.seed is None else game.seed
         given: dict[str, Any] = {
-            name: np.random.default_rng(seed) if name == "rng" else seed for name in self.seed_names
+            name: self._generator(seed) if name == "rng" else seed for name in self.seed_names
         }
         if self.takes_prior and (game.shares or self._keywords["prior"] is inspect.Parameter.empty):
             given["prior"] = game.prior

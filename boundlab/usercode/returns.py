@@ -1,6 +1,5 @@
 """Reading the numbers that a user's code returned. A form that is not understood is no fault."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,14 +12,14 @@ class Unreadable(TypeError):
 
 
 def numbers(returned: Any, size: int, culprit: str, each: str) -> Array:
-    """One number for each of `size` things, from a row, a column or a dict of 0 to size - 1."""
+    """One number for each of `size` things: a row, a column, or by the keys 0, 1, 2 and so on."""
+    if hasattr(returned, "keys") and {*returned.keys()} == {*range(size)}:
+        returned = [returned[index] for index in range(size)]
     try:  # this runs on every trial, so the usual forms come first
         if (row := np.asarray(returned, float)).shape == (size,):
             return row
     except (TypeError, ValueError, RuntimeError):
         pass
-    if isinstance(returned, Mapping) and returned.keys() == {*range(size)}:
-        returned = [returned[index] for index in range(size)]
     row = _floats(returned, culprit, f"a list or an array with one number for each {each}")
     if row.size != size:
         raise ValueError(f"{culprit} returned the shape {row.shape}, for {size} {each}s")

@@ -40,7 +40,13 @@ from boundlab.usercode.nans import origin_of_nan
 from boundlab.usercode.rates import require_known_rate
 from boundlab.usercode.reruns import Reruns, Varies
 from boundlab.usercode.seeds import SeedTest
-from boundlab.usercode.tolerance import allowances_for_a_sum, drift, wider
+from boundlab.usercode.tolerance import (
+    FEW_WEIGHTS,
+    allowances_for_a_sum,
+    allowances_for_decimals,
+    drift,
+    wider,
+)
 
 if TYPE_CHECKING:
     from boundlab.usercode.learner import UserCode
@@ -227,11 +233,12 @@ class CodeRunner(Runner):
         factor: float = allowances_for_a_sum(game.n)
         if model:
             factor *= model.amplification(problem.setting, problem.parameters(finding.point), game)
-        if (
-            factor == 1
-            or self.randomised
-            or finding.symptom[0] in ("crash", "hang", "nan", "look-ahead")
-        ):
+        if self.randomised or finding.symptom[0] in ("crash", "hang", "nan", "look-ahead"):
+            return False
+        if game.n > FEW_WEIGHTS and HEARTBEAT.get().pulse.weighs:
+            rounding = self._rounding(finding.point)
+            factor = max(factor, allowances_for_decimals(game.n, rounding, self.code.tolerance))
+        if factor == 1:
             return False
         lenient = ParameterSpace(self._with_code(tolerance=self.code.tolerance * factor))
         return not replace(self, space=lenient)._shows(finding.symptom, finding.point, finding.game)

@@ -15,7 +15,13 @@ from boundlab.errors import BoundlabError
 from boundlab.formulas.parameters import Parameters
 from boundlab.numerics.arrays import Array, least
 from boundlab.numerics.weights import Weights
-from boundlab.usercode.tolerance import allowances, growing_tolerance, rounding_in, wider
+from boundlab.usercode.tolerance import (
+    allowances,
+    allowances_for_decimals,
+    growing_tolerance,
+    rounding_in,
+    wider,
+)
 
 # However long the game, weights must sum to 1 within this.
 _MOST_SLACK = 0.01
@@ -64,6 +70,9 @@ def normalised(batch: Sequence, shown: Array, tolerance: float) -> Array:
     reject("nan", ~np.isfinite(totals), batch, "Its weights are {}", shown)
     slack = np.minimum(growing_tolerance(batch.T, tolerance), max(tolerance, _MOST_SLACK))[:, None]
     errors = np.maximum(-least(shown)[..., 0], abs(totals - 1))
+    if (errors > slack).any():
+        printed = allowances_for_decimals(batch.columns, rounding_in(shown), tolerance)
+        slack = np.maximum(slack, printed * tolerance)
     if (off := errors > slack).any():
         member, t = np.argwhere(off.T)[0]
         message = (

@@ -4,12 +4,15 @@ Such a call often succeeds, and correct code would then be accused of breaking i
 """
 
 import inspect
+import random
 import re
 from collections.abc import Callable, Collection
 from functools import lru_cache
 from inspect import Parameter
 from types import MethodType
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from boundlab.advice import option
 from boundlab.core.setting import Setting
@@ -21,7 +24,7 @@ from boundlab.usercode.scoring import what_is_handed
 # What an argument's name says that it holds.
 _WORDS = {
     "losses": "loss losses cost costs",
-    "gains": "gain gains reward rewards payoff payoffs utility utilities",
+    "gains": "gain gains r reward rewards payoff payoffs payout payouts profit utility utilities",
     "relatives": "relative relatives",
     "returns": "returns",
     "advice": "advice advices x xs forecasts predictions preds",
@@ -33,7 +36,6 @@ _FEEDBACK = ("losses", "gains", "relatives")
 _SIZE = re.compile(r"n|(n|num|number_of)_?(experts|arms|actions)")
 _RATE = re.compile(r"lr|eps|epsilon|temperature|step_?size|(\w+_)?rate")
 _COLLECTION = re.compile(r"\b(list|tuple|dict|Sequence|Iterable|Mapping|ndarray|NDArray)\b", re.I)
-_OLD_GENERATOR = re.compile(r"\b(RandomState|Random)\b")
 _GIVEN = {
     "T": "the number of trials",
     "k": "the comparator's number of shifts",
@@ -56,6 +58,18 @@ def is_seed(parameter: Parameter) -> bool:
     return parameter.name in SEEDS or (_words(parameter.name)[-1] == "seed" and not is_switch)
 
 
+def generator_for(parameter: Parameter) -> Callable[[int | None], object]:
+    """The kind of generator that an argument `rng` asks for, by its annotation or its default."""
+    said, default = str(parameter.annotation), parameter.default
+    if "Generator" in said:
+        return np.random.default_rng
+    if "RandomState" in said or default is np.random or isinstance(default, np.random.RandomState):
+        return np.random.RandomState
+    if "Random" in said or default is random or isinstance(default, random.Random):
+        return random.Random
+    return np.random.default_rng
+
+
 def is_real(parameter: Parameter) -> bool:
     """Whether it is declared as a number that need not be whole."""
     if parameter.annotation in (int, "int"):
@@ -72,13 +86,6 @@ def require_size_first(name: str, parameters: list[Parameter], named: Collection
             f"its n. If {first.name} is that number, rename n: as T, if it is the number of "
             "trials. If n is, put it first."
         )
-    for each in rest:
-        kind = str(each.annotation)
-        if each.name == "rng" and _OLD_GENERATOR.search(kind) and "Generator" not in kind:
-            raise Misuse(
-                f"The argument rng of {name} gets a numpy.random.Generator, and `{each}` asks for "
-                "another kind. Take `seed` in its place, and make your generator from that."
-            )
     if _SIZE.fullmatch(first.name) or first.kind == first.VAR_POSITIONAL:
         return
     if (
@@ -116,6 +123,7 @@ class Call(NamedTuple):
 
     names: tuple[str, ...] = ()
     counts: tuple[int, ...] = (0, 1, 2)
+    is_async: bool = False
 
     @classmethod
     def of(cls, method: Callable[..., Any]) -> "Call":
@@ -163,12 +171,15 @@ def _read(method: Callable[..., Any]) -> Call:
         return True
 
     names = (p.name for p in inner.parameters.values() if p.kind < p.VAR_POSITIONAL)
-    return Call(tuple(names), tuple(filter(accepts, Call().counts)))
+    counts = tuple(filter(accepts, Call().counts))
+    return Call(tuple(names), counts, inspect.iscoroutinefunction(method))
 
 
 def require_call(name: str, label: str, method: Callable[..., Any], *given: str) -> Call:
     """The method must accept what it is `given`, and in that order."""
     call, wanted = Call.of(method), f"{label}({', '.join(given)})"
+    if call.is_async:
+        raise Misuse(f"The {label} of {name} is async. Wrap it in a method that waits for it.")
     if len(given) not in call.counts:
         raise Misuse(
             f"{name} has {label}{call}, which cannot be called as {wanted}. A learner has "
@@ -187,6 +198,15 @@ def require_call(name: str, label: str, method: Callable[..., Any], *given: str)
                 "that order, or wrap it in a class that does."
             )
     return call
+
+
+def require_updated_in_place(learner: object, returned: object) -> None:
+    """What `update` has returned is ignored, so it must not be the next learner."""
+    if type(returned) is type(learner) and returned is not learner:
+        raise Misuse(
+            f"The update of {type(learner).__name__} returns a new learner, and boundlab would go "
+            "on with the old one. Wrap it in a class whose update keeps the new one."
+        )
 
 
 def require_feedback(name: str, update: Call, place: int, setting: Setting) -> None:

@@ -21,6 +21,8 @@ ADVICE_MARGIN = 1e-3
 
 # A running total may be rounded by this share of the allowance: by default, one place of a float32.
 _RELATIVE = 0.01
+# Up to so many weights with six decimals sum to 1 within the default allowance.
+FEW_WEIGHTS = 19
 # What some steps of arithmetic in each precision may cost.
 FLOAT64_ROUNDING, _FLOAT32_ROUNDING = 1e-12, 1e-5
 
@@ -67,6 +69,12 @@ def drift(trace: Trace, tolerance: float) -> Array:
 def allowances_for_a_sum(n: int) -> int:
     """How many allowances it may cost to add up n numbers, if all are rounded the same way."""
     return math.ceil(n * _RELATIVE / 2)
+
+
+def allowances_for_decimals(n: int, rounding: float, tolerance: float) -> float:
+    """The same for n weights that are printed to six or more places, each within the allowance."""
+    printed = FLOAT64_ROUNDING < rounding < min(tolerance, _FLOAT32_ROUNDING)
+    return max(1, n * rounding / tolerance) if printed else 1
 
 
 def growing_tolerance(T: int, tolerance: float) -> Array:

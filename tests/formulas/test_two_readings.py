@@ -218,3 +218,27 @@ def test_infinite_ends_are_kept(typed, ends):
 def test_that_the_loss_is_finite_is_not_dropped():
     with pytest.raises(BoundlabError, match="Leave out"):
         read_assumption(r"M < \infty", Notation())
+
+
+@pytest.mark.parametrize(
+    ("copied", "power", "difference"),
+    [
+        ("e-x", "e^(-x)", "e - x"),
+        ("x-1 ln y", "x^(-1)", "x - 1"),
+        ("x -1 ln y", "x^(-1)", "x - 1"),
+        ("2*10-3", "10^(-3)", "10 - 3"),
+        ("x-1/2", "x^(-1/2)", "x - 1/2"),
+        ("1 + 2-x", "2^(-x)", "2 - x"),
+        ("(1 - x)-2", "(...)^(-2)", "(...) - 2"),
+    ],
+)
+def test_an_exponent_that_a_pdf_has_flattened(copied, power, difference):
+    with pytest.raises(BoundlabError, match=re.escape(f"Write {power} or {difference}.")):
+        read(copied.replace("-", "\N{MINUS SIGN}"), ALGEBRA)
+
+
+@pytest.mark.parametrize("minus", ["-", "\N{MINUS SIGN}"])
+@pytest.mark.parametrize("text", ["e - x", "2 + 1/(1-x)", "ln(n-1) + 1", "x-y+1", "x-1e-9"])
+def test_a_plain_subtraction_is_read(text, minus):
+    assert read(text.replace("-", minus), ALGEBRA).one == read(text, ALGEBRA).one
+    assert read(text, ALGEBRA).one == read(re.sub(r"(?<!1e)-", " - ", text), ALGEBRA).one

@@ -134,3 +134,29 @@ def test_what_the_learner_had_before_the_first_trial_is_refused(term):
     skipping = rf"\sum_t ifpos(t - 1, {term.replace('{}', lagged)}, 0) \le T"
     assert Formula.of(skipping, claim=True) == later
     assert Formula.of(zero.latex, claim=True) == zero
+
+
+@pytest.mark.parametrize("total", [r"\sum_t \langle p_t, r_t \rangle", "sum(avg(r))"])
+def test_r_may_be_a_reward_where_there_are_gains(total):
+    def verdict(claim, **options):
+        return boundlab.check("hedge", claim, gains=True, budget=2000, **options).verdict
+
+    with pytest.raises(BoundlabError, match="r has two readings"):
+        verdict(f"{total} <= sqrt(T)")
+    assert verdict(f"{total} <= sqrt(T)", params={"r": "g"}) == "refuted"
+    assert verdict("sum(h - l) <= T") == "proved"
+
+
+def test_m_with_no_k_may_count_shifts_or_segments():
+    claim = "regret <= ((m + 1)*ln(n) + m*ln(1/alpha) + T*ln(1/(1 - alpha)))/eta + eta*T/8"
+    options = {"loss": "linear", "assume": "0 < alpha < 1", "budget": 5000}
+    with pytest.raises(BoundlabError, match="If it counts the shifts"):
+        boundlab.check("fixed-share", claim, **options)
+    assert boundlab.check("fixed-share", claim, params={"m": "k"}, **options)
+    assert boundlab.check("fixed-share", claim, against="pool", **options).verdict == "refuted"
+
+
+def test_a_constant_may_be_one_less_a_parameter():
+    claim, epsilon = "M <= (1 + epsilon)*best + ln(n)/epsilon", "0 < epsilon <= 1/2"
+    with pytest.raises(BoundlabError, match="'epsilon': '1-beta'"):
+        boundlab.check(f"randomized-{WM}", claim, assume=epsilon)

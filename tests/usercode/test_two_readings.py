@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import boundlab
@@ -396,9 +397,6 @@ def test_annotations_and_scikit_learns_names_are_heeded():
     def named(experts: list[str], eta):
         return valid.Hedge(len(experts), eta)
 
-    def legacy(n, eta, rng: np.random.RandomState):
-        return valid.Hedge(n, eta + 0 * rng.rand())
-
     class Swapped:
         def __init__(self, n): ...
 
@@ -408,7 +406,6 @@ def test_annotations_and_scikit_learns_names_are_heeded():
         def update(self, y_true, y_pred): ...
 
     assert "looks like something else" in refusal(named, "hedge")
-    assert "Take `seed` in its place" in refusal(legacy, "hedge")
     assert "update(y_true, y_pred)" in refusal(Swapped, "regret <= T", loss="square")
 
 
@@ -419,3 +416,104 @@ def test_code_that_takes_returns_is_not_handed_losses():
 
     assert "If it takes gains" in refusal(Investor, "hedge")
     assert boundlab.check(Investor, "hedge", gains=True, budget=300)
+
+
+def annotated_state(n, eta, rng: np.random.RandomState):
+    return valid.Hedge(n, eta + 0 * rng.rand())
+
+
+def annotated_random(n, eta, rng: random.Random):
+    return valid.Hedge(n, eta + 0 * rng.gauss(0, 1))
+
+
+@pytest.mark.parametrize(
+    "factory",
+    [
+        annotated_state,
+        annotated_random,
+        lambda n, eta, rng=np.random: annotated_state(n, eta, rng),
+        lambda n, eta, rng=random: annotated_random(n, eta, rng),
+    ],
+)
+def test_rng_is_of_the_kind_that_is_asked_for(factory):
+    assert check(factory, "hedge", budget=300).verdict == "unrefuted"
+
+
+class Weighs:
+    def __init__(self, n, eta, totals=0):
+        self.n, self.eta, self.totals = n, eta, totals + np.zeros(n)
+
+    def weights(self):
+        return softmin(self.totals, self.eta)
+
+    def update(self, losses):
+        self.totals += losses
+
+
+def test_an_update_that_would_not_take_effect():
+    class Waits(Weighs):
+        async def update(self, losses): ...
+
+    class Renews(Weighs):
+        def update(self, losses):
+            return Renews(self.n, self.eta, self.totals + losses)
+
+    class Chains(Weighs):
+        def update(self, losses):
+            return super().update(losses) or self
+
+    assert "is async" in refusal(lambda n, eta: Waits(n, eta), "hedge")
+    assert "returns a new learner" in refusal(lambda n, eta: Renews(n, eta), "hedge")
+    assert check(lambda n, eta: Chains(n, eta), "hedge").verdict == "unrefuted"
+
+
+def test_a_series_is_read_by_its_index():
+    class Ranks(Weighs):
+        def weights(self):
+            return pd.Series(super().weights()).sort_values()
+
+    assert check(lambda n, eta: Ranks(n, eta), match="hedge", budget=200).verdict == "unrefuted"
+
+
+def test_weights_with_six_decimals_are_no_fault_however_many():
+    def printing(places, scale=1):
+        class Prints(Weighs):
+            def weights(self):
+                return (super().weights() * scale).round(places)
+
+        return lambda n, eta: Prints(n, eta)
+
+    wide = {"assume": "35 <= n <= 300"}
+    assert check(printing(6), "hedge", **wide).verdict == "unrefuted"
+    assert check(printing(6, 1.002), "hedge", **wide).witness.fault.kind == "simplex"
+
+
+def test_a_tuned_theorem_asks_for_the_horizon():
+    def tuned(n, horizon=1000):
+        return Weighs(n, (8 * np.log(n) / horizon) ** 0.5)
+
+    assert "params={'horizon': 'T'}" in refusal(tuned, "hedge.tuned")
+    assert check(tuned, "hedge.tuned", params={"horizon": "T"}).verdict == "unrefuted"
+    assert check(tuned, "hedge.tuned", params={"horizon": 1000}).verdict == "refuted"
+
+
+def test_keywords_that_swallow_the_rate():
+    def by_name(name, sign=1):
+        return lambda n, **options: Weighs(n, sign * options.get(name, 0.1))
+
+    assert "params={'lr': 'eta'}" in refusal(by_name("lr"), "hedge")
+    assert check(by_name("lr"), "hedge", params={"lr": "eta"}).verdict == "unrefuted"
+    assert check(by_name("eta", -1), "hedge").verdict == "refuted"
+
+
+def test_a_bandit_that_takes_rewards_or_selects_more_than_an_arm():
+    class Pays:
+        def __init__(self, n, eta): ...
+
+        def select(self):
+            return 0, 1.0
+
+        def update(self, a, r): ...
+
+    assert "If it takes gains" in refusal(Pays, "exp3")
+    assert "must return one arm's number" in refusal(Pays, "exp3", gains=True)

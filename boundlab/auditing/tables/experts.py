@@ -1,4 +1,4 @@
-"""Which columns of a wide table are experts. A date or an identifier is never taken for one."""
+"""Which columns of a table are experts. A date or an identifier is never taken for one."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from boundlab.advice import option
+from boundlab.auditing.tables.forecasts import Forecasts
 from boundlab.auditing.tables.names import (
     folded,
     listing,
@@ -77,6 +78,8 @@ def likely_experts(
             doubts[column] = "is on another scale" + " than the outcome's 0 or 1" * event
         elif outcomes is not None and not votes and _restates(values[column], outcomes):
             doubts[column] = "restates the outcome"
+        elif column in (numeric[0], numeric[-1]) and _adds_up(column, numeric, values):
+            doubts[column] = "is the sum of the other columns"
         elif column in strays:
             doubts[column] = "does not look like a forecast of the outcome"
     chosen = [i for i in numeric if i not in doubts]
@@ -94,6 +97,20 @@ def likely_experts(
     unnamed = [i for i in free if raw.header and not raw.header[i] and not raw.sample(i)]
     left = [names[i] for i in sorted({*free} - {*chosen, *unnamed})]
     return chosen, [f"Not taken for experts: {listing(left)}."] if left else []
+
+
+def require_no_copy_of_outcome(table: Forecasts) -> None:
+    """A long table often lists the outcome among its models. A 0/1 expert may well be perfect."""
+    advice = table.advice.numbers
+    if table.outcomes is None or _is_binary(advice):
+        return
+    copies = [_restates(column, table.outcomes.numbers) for column in advice.T]
+    others = [name for name, copy in zip(table.experts, copies, strict=True) if not copy]
+    if any(copies):
+        raise BoundlabError(
+            f"Which are the experts? {table.experts[copies.index(True)]!r} restates the outcome. "
+            f"Remove its rows, or name the experts: {option('experts', ','.join(others) or None)}"
+        )
 
 
 def _named(raw: RawTable, columns: Sequence[int]) -> str:
@@ -160,6 +177,14 @@ def _restates(values: Array, outcomes: Array) -> bool:
     """Whether a column is the outcome, or 1 less the outcome."""
     x, y = _both_known(values, outcomes)
     return len(y) > _CHANCE and np.ptp(y) > 0 and bool((x == y).all() or (x == 1 - y).all())
+
+
+def _adds_up(column: int, columns: Sequence[int], values: Mapping[int, Array]) -> bool:
+    """Whether a column is a total of two or more others, up to rounding."""
+    if len(others := [values[i][:_SAMPLE] for i in columns if i != column]) < 2:
+        return False
+    x, y = _both_known(values[column][:_SAMPLE], np.nansum(others, axis=0))
+    return len(np.unique(y)) > _CHANCE and bool(abs(x - y).max() <= 0.01 * np.ptp(y))
 
 
 def _is_affine(values: Array, outcomes: Array) -> bool:

@@ -1,12 +1,14 @@
 """Loading a file, an array or a data frame as a `RawTable`."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from boundlab.errors import BoundlabError
 
 _NUMPY, _PARQUET, _WORKBOOKS = (".npy", ".npz"), (".parquet", ".pq"), (".xlsx", ".xlsm")
 _OTHER_FORMATS = (".xls", ".ods", ".json", ".jsonl", ".gz", ".zip")
+_FORMULA = re.compile(rb"<(\w+:)?f[ >]")
 
 
 def is_read_as_text(source: Any) -> bool:
@@ -93,12 +96,27 @@ def _sheet(path: Path, wanted: str | None) -> str:
         raise BoundlabError(
             f"it has the sheets {listing(names)}. Choose one, as with {option('sheet', names[0])}"
         )
-    cells = sheets[names[0 if wanted is None else find("sheet", wanted, names)]]
-    return str(
-        cells.replace(r"\s+", " ", regex=True).to_csv(
-            sep="\t", header=False, index=False, lineterminator="\n"
-        )
-    )
+    name = names[0 if wanted is None else find("sheet", wanted, names)]
+    _require_calculated(path, name)
+    cells = sheets[name].replace(r"\s+", " ", regex=True)
+    return str(cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n"))
+
+
+def _require_calculated(path: Path, sheet: str) -> None:
+    """A program may write a formula without its value, which would be read as an empty cell."""
+    from openpyxl import load_workbook
+
+    with ZipFile(path) as archive:  # most workbooks have no formula, and need no second reading
+        if not any(_FORMULA.search(archive.read(part)) for part in archive.namelist()):
+            return
+    with path.open("rb") as file:
+        books = (load_workbook(file, read_only=True, data_only=only) for only in (False, True))
+        for typed, saved in zip(*(chain.from_iterable(x[sheet].rows) for x in books), strict=True):
+            if typed.data_type == "f" and saved.value is None and saved.data_type == "n":
+                raise BoundlabError(
+                    f"the formula in {typed.coordinate} has no saved value. Open the workbook in a "
+                    "spreadsheet program, and save it"
+                )
 
 
 def _parquet(path: Path) -> Any:

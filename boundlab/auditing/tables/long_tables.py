@@ -103,6 +103,12 @@ def _names(raw: RawTable, column: int, rounds: Array) -> tuple[Array, list[str],
         notes.append(f"Rows left out because they name no expert: {unnamed:,}.")
     if not names:
         raise BoundlabError(f"{raw.place(0, column)}: no row names an expert.")
+    if 2 * unnamed >= len(codes):
+        raise BoundlabError(
+            f"{raw.place(int(codes.argmin()), column)}: this row names no expert, nor do most. If "
+            "it continues the row above, as a merged cell does, fill the names in. If not, remove "
+            "such rows."
+        )
     return np.append(merged, -1)[codes], names, notes
 
 

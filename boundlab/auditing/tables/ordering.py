@@ -12,6 +12,7 @@ from boundlab.auditing.tables.layout import Layout
 from boundlab.auditing.tables.names import names_a_date
 from boundlab.auditing.tables.period_labels import doubtful_periods, plainly_run_forwards
 from boundlab.auditing.tables.raw_table import RawTable
+from boundlab.auditing.tables.split_times import across_new_year
 from boundlab.auditing.tables.time_columns import (
     Clock,
     UnreadableTimes,
@@ -38,7 +39,7 @@ def ordering_clock(
         return None, False
     if layout.time is not None:
         column = raw.find(layout.time)
-        return read_clock(raw, raw.parts.get(column, column), layout.dates), True
+        return across_new_year(read_clock(raw, raw.parts.get(column, column), layout.dates)), True
     # A long table may list one expert after another, so rounds that are times give the order.
     if layout.long and holds_times(raw, column := raw.find(layout.round)):
         try:
@@ -47,7 +48,7 @@ def ordering_clock(
             if not plainly_run_forwards(raw, column, rows):
                 raise BoundlabError(f"{error} {_keep()}") from None
         else:
-            return _clock_of_rounds(clock, rows, layout, used), True
+            return _clock_of_rounds(across_new_year(clock), rows, layout, used), True
     if layout.long:
         used = {*used, raw.find(layout.expert)}
     clocks, unreadable = find_clocks(raw, used, layout.dates)
@@ -146,7 +147,7 @@ def _require_no_countdown(raw: RawTable, rows: Array, used: Collection[int]) -> 
 
 def _moving(clocks: Sequence[Clock], rows: Array) -> list[Clock]:
     """The clocks that change along these rows: dates before counts, and the finest first."""
-    moving = [clock for clock in clocks if clock.directions(rows) != {None}]
+    moving = [clock for clock in map(across_new_year, clocks) if clock.directions(rows) != {None}]
     if len(moving) > 1:
         moving.sort(key=lambda c: (not c.dated, -len(np.unique(c.readings[0][rows]))))
     return moving

@@ -8,7 +8,11 @@ from itertools import chain, islice
 import numpy as np
 
 from boundlab.advice import option
-from boundlab.auditing.tables.experts import likely_experts, named_experts
+from boundlab.auditing.tables.experts import (
+    likely_experts,
+    named_experts,
+    require_no_copy_of_outcome,
+)
 from boundlab.auditing.tables.forecasts import Forecasts, Values
 from boundlab.auditing.tables.layout import Layout, Table
 from boundlab.auditing.tables.listed_order import in_experts_order
@@ -25,7 +29,7 @@ from boundlab.auditing.tables.raw_table import (
 from boundlab.auditing.tables.repeats import Repeats
 from boundlab.auditing.tables.sources import Sources, gathered, outcome_column
 from boundlab.auditing.tables.time_columns import Clock, has_written_dates, holds_times
-from boundlab.auditing.tables.totals import require_no_subtotals
+from boundlab.auditing.tables.totals import require_no_statistics, require_no_subtotals
 from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Array
 
@@ -42,6 +46,8 @@ def read_forecasts(source: Table, layout: Layout) -> Forecasts:
     table, rounds = _rows_as_rounds(sources, layout, columns, scored).noting(*choice), None
     if layout.long:
         table, rounds = widened(raw, table, layout, used)
+        if layout.experts is None:
+            require_no_copy_of_outcome(table)
     elif "round" in roles:
         codes, labels = raw.labels(roles["round"])
         table = replace(table, labels=np.array([*labels, "unnamed"], dtype=object)[codes])
@@ -50,6 +56,7 @@ def read_forecasts(source: Table, layout: Layout) -> Forecasts:
         table = in_experts_order(raw, table, rounds, layout)
     if not layout.long and not layout.file_order:
         require_no_subtotals(raw, table.rows, used)
+        require_no_statistics(raw, table.rows)
     clock, unsorted = ordering_clock(raw, table.rows, layout, used)
     if layout.dates and not (sources.written_dates or (clock and has_written_dates(raw))):
         raise BoundlabError(f"{option('dates')} is given, but no written dates order the rows.")

@@ -8,12 +8,19 @@ from dataclasses import replace
 import numpy as np
 
 from boundlab.auditing.tables.calendar_names import month_numbers
-from boundlab.auditing.tables.dates import day_of, on_24_hour_clock, starts
+from boundlab.auditing.tables.dates import LENGTHS, day_of, on_24_hour_clock, starts
 from boundlab.auditing.tables.names import FOREIGN, words
 from boundlab.auditing.tables.raw_table import RawTable
-from boundlab.auditing.tables.time_columns import Clock, UnreadableTimes, find_clocks, read_clock
+from boundlab.auditing.tables.time_columns import (
+    DAY,
+    Clock,
+    UnreadableTimes,
+    find_clocks,
+    read_clock,
+)
 from boundlab.numerics.arrays import Array
 
+_YEAR, _SLACK = 372 * DAY, 7 * DAY  # a year may have 53 weeks
 _WORDS = {
     "years": {"year", "yr", "fy", "season"},
     "weeks": {"week", "wk", "epiweek"},
@@ -44,6 +51,25 @@ def with_whole_times(raw: RawTable, used: Collection[int], order: str | None) ->
     with suppress(UnreadableTimes):  # reported if the order of the rows depends on it
         raw = _with_periods(raw, named, order)
     return _with_hours(raw, named["hours"], used, order) if "hours" in named else raw
+
+
+def across_new_year(clock: Clock) -> Clock:
+    """The clock, or that of a fiscal year if January follows December under the same year."""
+    import pandas as pd
+
+    parts = [column for column, whole in clock.raw.parts.items() if whole == clock.column]
+    if not (clock.dated and parts) or clock.kind == "dates":
+        return clock
+    codes, listed = pd.factorize(clock.readings[0])
+    years = clock.raw.labels(parts[0])[0][np.unique(codes, return_index=True)[1][-len(listed) :]]
+    longest = DAY * max(LENGTHS["months"], LENGTHS.get(clock.kind, 0))
+    for way in (1, -1):
+        steps = way * np.diff(listed)
+        wraps = (np.diff(years) == 0) & (steps < 0) & (steps + _YEAR <= longest + _SLACK)
+        if wraps.any() and (steps[~wraps] > 0).all():
+            times = listed + way * _YEAR * np.append(0, wraps.cumsum())
+            return replace(clock, readings=[np.append(times, np.nan)[codes]])
+    return clock
 
 
 def _days(raw: RawTable, used: Collection[int], order: str | None) -> list[Clock]:

@@ -29,6 +29,7 @@ from boundlab.auditing.tables.names import (
     numbers_rows,
     words,
 )
+from boundlab.auditing.tables.numeric_dates import dates_before_years, may_be_dates
 from boundlab.auditing.tables.raw_table import MISSING, RawTable, is_missing, number
 from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Array
@@ -185,7 +186,24 @@ def read_clock(raw: RawTable, column: int, order: str | None) -> Clock:
     counts = names_a_time(name) and not names_a_date(name)
     if not counts and (found := numbered_times(numbers, weekly="week" in name.lower())):
         return _dated(raw, column, found[0], [found[1]])
+    if not counts and (spelt := dates_before_years(numbers, order)):
+        return _dated(raw, column, *spelt)
+    _require_plain_numbers(raw, column, numbers)
     return Clock(raw, column, [-numbers if counts_down(name) else numbers], "numbers")
+
+
+def _require_plain_numbers(raw: RawTable, column: int, numbers: Array) -> None:
+    """Refuse numbers such as 12.23 and 01.24, which sorting would take out of their true order."""
+    firsts = np.sort(np.unique(numbers[:_ROWS], return_index=True)[1])
+    firsts = firsts[np.isfinite(numbers[firsts])][:_LABELS]
+    name, texts = raw.names[column], [raw.cell(row, column) for row in firsts]
+    named = names_a_date(name) and not words(name)[-1].startswith("time")
+    if may_be_dates(numbers[firsts], texts, named=named):
+        raise UnreadableTimes(
+            f"{raw.place(firsts[0], column)}: {texts[0]!r} may be a number, or have parts such as "
+            "a month and a year, and the two give different orders. Write dates as 2024-01-31, "
+            "months as 2024-01, and other rounds as 1, 2, 3."
+        )
 
 
 def _has_dotted_october(sample: Sequence[str]) -> bool:

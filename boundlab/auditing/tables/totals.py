@@ -18,6 +18,12 @@ from boundlab.numerics.arrays import Array
 
 _WORDS = ("total", "totals", "grand total", "sum", "mean", "average", "avg")
 _SUBTOTAL = re.compile(r"\b(?:(?:sub)?totals?|sum|mean|average)\b", re.IGNORECASE)
+# These may label a summary, but a round too: Max is a name.
+_STATISTIC = re.compile(
+    rf"{_SUBTOTAL.pattern}|\b(?:median|m(?:in|ax)(?:imum)?|r?mse|mae|s?mape|bias|sd|std|stdev|"
+    r"variance|count|overall|summary|avg|ytd)\b",
+    re.IGNORECASE,
+)
 _NEARBY = 20  # rows that show what the labels of a round look like
 _BLOCK = 4  # the most rows of totals, one after another, that are looked for
 _COLUMNS = 50  # columns of numbers that are added up
@@ -68,7 +74,6 @@ def require_no_subtotals(raw: RawTable, rows: Array, used: Collection[int]) -> N
     So is a last row that seems to, but is rounded too coarsely to be left out unasked.
     """
     numbers = _numbers_of(raw)
-    keep = f"give {option('file_order', True)} to play every row as it stands"
     last, others = rows[-1], rows[-2::-1]
     after_a_gap = np.flatnonzero(np.diff(raw.places[rows]) > 1).tolist() == [len(rows) - 2]
     limit = _CHANCE_IF_SUSPECT if after_a_gap else _CHANCE_TO_ASK
@@ -78,7 +83,7 @@ def require_no_subtotals(raw: RawTable, rows: Array, used: Collection[int]) -> N
     ):
         raise BoundlabError(
             f"{raw.source}, {raw.unit} {raw.places[rows[-1]]}: this row may hold the sums or means "
-            f"of those above it. Remove it, or {keep}."
+            f"of those above it. Remove it, or {_keep()}."
         )
     for column in range(len(raw.columns)):
         if column in used or (raw.is_numeric(column) and not names_an_index(raw.names[column])):
@@ -92,8 +97,26 @@ def require_no_subtotals(raw: RawTable, rows: Array, used: Collection[int]) -> N
         if 2 * chances.count(1) < len(chances) and math.prod(chances) < _CHANCE_TO_ASK:
             raise BoundlabError(
                 f"{raw.place(blocks[int(np.argmax(np.less(chances, 1)))][0], column)}: this row "
-                f"holds the sums or means of those just above it. Remove the subtotals, or {keep}."
+                "holds the sums or means of those just above it. Remove the subtotals, or "
+                f"{_keep()}."
             )
+
+
+def require_no_statistics(raw: RawTable, rows: Array) -> None:
+    """Refuse a first or last row that has no date, and alone has a label such as Median or RMSE."""
+    for ordered in (rows[::-1], rows) if len(rows) > _BLOCK else ():
+        row, others = ordered[0], ordered[min(_BLOCK, len(rows) - _BLOCK) :][:_NEARBY]
+        for column in filter(raw.is_text, range(len(raw.columns))):
+            found = (_STATISTIC.search(raw.cell(each, column)) for each in (row, *others))
+            if next(found) and not any(found) and _suspect_cells(raw, row, others)[0]:
+                raise BoundlabError(
+                    f"{raw.place(row, column)}: {raw.cell(row, column)[:60]!r} may be a summary of "
+                    f"the other rows. Remove it, or {_keep()}."
+                )
+
+
+def _keep() -> str:
+    return f"give {option('file_order', True)} to play every row as it stands"
 
 
 def _numbers_of(raw: RawTable) -> _Numbers:

@@ -15,8 +15,9 @@ from boundlab.core.setting import Setting
 from boundlab.core.trace import Trace
 from boundlab.isolation.heartbeat import HEARTBEAT
 from boundlab.numerics.arrays import Array, dot
-from boundlab.usercode.returns import numbers
+from boundlab.usercode.returns import Unreadable, numbers
 from boundlab.usercode.scoring import handed, normalised
+from boundlab.usercode.signatures import require_updated_in_place
 
 METHODS = ("probabilities", "select")
 
@@ -91,7 +92,8 @@ class Pulls:
                     arm = drawn_arm(row, uniform())
             note(arm)
             pulse.calls = 2 * t + 2
-            update(arm, seen(t, arm))
+            if (returned := update(arm, seen(t, arm))) is not None:
+                require_updated_in_place(learner, returned)
 
     def invalid(self, tolerance: float) -> Fault | None:
         """The fault, if the probabilities so far are not a distribution."""
@@ -106,6 +108,8 @@ class Pulls:
 
 
 def _as_arm(selected: Any, n: int) -> int:
+    if isinstance(selected, tuple | list | dict | str):
+        raise Unreadable(f"select() returned {selected!r:.40}, and must return one arm's number")
     try:
         arm = operator.index(selected)
     except TypeError:

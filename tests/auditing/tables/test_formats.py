@@ -70,3 +70,9 @@ def test_an_error_in_a_workbook_is_read_as_its_text(tmp_path):
         read(written("#DIV/0!"))
     gaps = pd.isna(read(written("#N/A")).advice.numbers)
     assert gaps.tolist() == [[False, False], [True, False], [False, True]]
+
+
+def test_a_formula_with_no_saved_value_is_no_gap(tmp_path):
+    TABLE.assign(b=[1, "=B3*2", 3, 4]).to_excel(tmp_path / "t.xlsx", index=False)
+    with pytest.raises(BoundlabError, match="the formula in D3 has no saved value"):
+        read(tmp_path / "t.xlsx")

@@ -148,7 +148,7 @@ def test_rounds_that_start_again_each_year(saved):
 
 def test_weeks_that_may_start_in_autumn_are_sorted_only_if_plainly_backwards(saved):
     assert played(saved(arranged("backwards", year=YEARS, week=[51, 52, 1, 2]))) == Y
-    winter = arranged("forwards", season="2022/23", week=[51, 52, 1, 2])
+    winter = arranged("forwards", season="2022/23", week=[40, 45, 5, 9])
     with pytest.raises(BoundlabError, match="'season,week' is not in order"):
         saved(winter)
     assert played(saved(winter, file_order=True)) == Y
@@ -301,3 +301,69 @@ def test_rows_that_were_exported_twice_are_refused(saved):
 def test_forecasts_are_not_taken_for_months(saved, cells):
     found = saved({**VALUES, "b": cells})
     assert (played(found), found.experts) == (Y, ["a", "b"])
+
+
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "30122023|31122023|01012024|13012024",
+        "12302023|12312023|01012024|01132024",
+        "112023|122023|012024|022024",
+    ],
+)
+def test_digits_that_end_in_a_year_are_dates(saved, spelling, order):
+    table = arranged(order, date=spelling.split("|"))
+    assert played(saved(table)) == played(saved(table, time="date")) == Y
+    assert played(saved(table.assign(who="x"), round="date", expert="who", forecast="a")) == Y
+
+
+@pytest.mark.parametrize("order", ["forwards", "backwards"])
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "11.23|12.23|01.24|02.24",
+        "30.11|31.12|01.01|02.01",
+        "1230|1231|0101|0102",
+        "1123|1223|0124|0224",
+        "1.8|1.9|1.10|1.11",
+    ],
+)
+def test_numbers_that_are_in_order_as_dates_are_not_sorted_by_size(saved, spelling, order):
+    table = arranged(order, t=spelling.split("|"), who="x")
+    long = {"round": "t", "expert": "who", "forecast": "a"}
+    with pytest.raises(BoundlabError, match="may be a number, or have parts"):
+        saved(table, **long)
+    assert played(saved(table, **long, file_order=True)) == table["y"].tolist()
+
+
+def test_days_with_a_short_year_keep_their_order_or_are_refused(saved):
+    days = {"t": ["301223", "311223", "010124", "020124"], "who": "x"}
+    long = {"round": "t", "expert": "who", "forecast": "a"}
+    assert played(saved(arranged("forwards", **days), **long)) == Y
+    with pytest.raises(BoundlabError, match="may be a number, or have parts"):
+        saved(arranged("backwards", **days), **long)
+
+
+def test_shuffled_decimals_are_refused_only_under_the_name_of_a_date(saved):
+    labels = [1.21, 2.21, 3.21, 4.21]
+    assert played(saved(arranged("shuffled", time=labels), time="time")) == Y
+    with pytest.raises(BoundlabError, match="may be a number, or have parts"):
+        saved(arranged("shuffled", month=labels), time="month")
+
+
+@pytest.mark.parametrize("order", ["forwards", "backwards"])
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"year": [2022, 2022, 2022, 2023], "month": ["Dec", "Jan", "Jun", "Jul"]},
+        {"fiscal_year": 2022, "month": [11, 12, 1, 2]},
+        {"season": 2022, "week": [51, 52, 1, 2]},
+        {"year": 2022, "month": [12, 12, 1, 1], "day": [5, 31, 1, 9]},
+        {"fy": 2022, "quarter": [3, 4, 1, 2]},
+    ],
+    ids=",".join,
+)
+def test_january_after_december_under_one_year(saved, parts, order):
+    table = arranged(order, **parts)
+    assert played(saved(table)) == played(saved(table, time=",".join(parts))) == Y

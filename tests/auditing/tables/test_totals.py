@@ -157,3 +157,13 @@ def test_summaries_to_one_decimal_that_no_round_is_like_are_never_played(size, h
         except BoundlabError as error:
             found = str(error)
         assert found == f"{size} rounds" or "may hold the sums or means" in found
+
+
+@pytest.mark.parametrize("label", ["Median", "Max", "RMSE", "YTD", "Total (all stores)"])
+def test_an_end_row_that_names_a_statistic_is_asked_about(saved, label):
+    table = with_summary("median", {"item": [*"abcdefghijkl", label]})
+    for rows in (table, table[::-1]):
+        with pytest.raises(BoundlabError, match="may be a summary of the other rows"):
+            saved(rows)
+        assert len(played(saved(rows, file_order=True))) == 13
+    assert len(played(saved(table.assign(date=DAYS)))) == 13
