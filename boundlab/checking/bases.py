@@ -11,7 +11,7 @@ from boundlab.problem.problem import Problem
 def require_one_base(
     problem: Problem, natural: str | None, verdict_on: Callable[[Problem], str | None]
 ) -> None:
-    """Refuse a problem whose verdict in base 2 is the opposite of the `natural` one."""
+    """Refuse a problem whose `natural` verdict does not stand in base 2."""
     claim, steps = problem.claim, (step.formula for step in problem.steps)
     if problem.has_claim and natural is not None:
         require_one_verdict(

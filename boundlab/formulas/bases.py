@@ -33,14 +33,15 @@ def require_no_base(parts: Iterable[Formula], letters: Letters = MappingProxyTyp
 def require_one_verdict(
     parts: Iterable[Formula], natural: str, verdict_in_base_2: Callable[[], str], letters: Letters
 ) -> None:
-    """Refuse a bare log in these `parts` if one base refutes what the other lets stand."""
+    """Refuse a bare log in these `parts` unless the `natural` verdict is true of base 2 too."""
     if natural == "inconclusive" or not (ambiguous := _ambiguous(parts)):
         return
     try:
         binary = verdict_in_base_2()
     except BoundlabError:
         return  # in base 2 it cannot be checked, so it has one reading
-    if "refuted" in (natural, binary) and {natural, binary} & {"proved", "unrefuted"}:
+    stands = binary == natural or (natural == "unrefuted" and binary != "refuted")
+    if not stands:
         raise _two_readings(ambiguous, letters, "verdicts", (f"{natural} with", f"{binary} with"))
 
 

@@ -47,6 +47,15 @@ def test_a_bare_log_is_refused_in_prove_if_its_base_decides():
         boundlab.prove("log(2*n) >= 1")
 
 
+@pytest.mark.parametrize(
+    ("text", "natural"),
+    [("harmonic(n, 2) <= 1.65/log(2)", "proved"), ("harmonic(n, 2) <= 1.65*log(2)", "refuted")],
+)
+def test_a_bare_log_is_refused_if_base_2_is_left_open(text, natural):
+    with pytest.raises(BoundlabError, match=rf"{natural} with .*\n  inconclusive with .*log2"):
+        boundlab.prove(text)
+
+
 _TABLE = [[0.1, 0.9], [0.8, 0.3], [0.2, 0.6]], [0, 1, 1]
 _NUMBERS = {
     "sharpen": lambda x: boundlab.sharpen(WM, f"M <= C*(best + {x})", budget=100),
