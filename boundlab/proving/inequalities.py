@@ -50,9 +50,8 @@ if TYPE_CHECKING:
 Verdict = Literal["refuted", "inconclusive", "proved"]
 
 _GROWING = {name for name, function in FUNCTIONS.items() if function.with_ln}
-# The values of a sum's last index at which it is written out. A proof is sought only of the first
-# few.
-_SMALL_CASES, _MOST_PROVED = (0, 1, 2, 3, 4, 6, 10, 30, 100), 4
+# The values of a sum's last index at which it is written out, and the largest that is also proved.
+_SMALL_CASES, _MOST_PROVED = (0, 1, 2, 3, 4, 6, 10, 30, 100, -1, -2), 4
 _CONTRADICTORY = "The assumptions contradict each other, so there is nothing to decide."
 _NO_POINT = "No point was found that meets the assumptions."
 
@@ -280,7 +279,8 @@ class Region:
         if not self.search().exists():
             reason = _CONTRADICTORY if self.everywhere(empty) else _NO_POINT
             return tuple(Step(step, "inconclusive", reason) for step in steps)
-        if any(step.sums for step in steps):
+        if with_sums := [step for step in steps if step.sums]:
+            self._refuse_if_undefined(with_sums, letters)
             return tuple(replace(self._with_sums(x, letters), formula=x) for x in steps)
         doubtful = [
             x for x in steps if x.conditions and not self.everywhere(partial(_has_value, x))
@@ -392,10 +392,12 @@ class Region:
         return in_every_case(Solver(), in_case)
 
     def _refuse_if_undefined(self, steps: Sequence[Formula], letters: Mapping[str, str]) -> None:
+        """The terms of a sum are left until it is written out."""
         missing: dict[Formula, str] = {}
         for step in map(without_regret, steps):
-            for condition in _conditions(step):
-                points = breaches(condition, (*self.limits, *missing), self.whole, step.symbols)
+            symbols = step.symbols.difference(step.sums)
+            for condition in (x for x in _conditions(step.flat) if x.symbols <= symbols):
+                points = breaches(condition, (*self.limits, *missing), self.whole, symbols)
                 undefined = (x for x in points if _is_undefined(step, x))
                 if (point := next(undefined, None)) is not None:
                     shown = {letters.get(name, name): point[name] for name in sorted(point)}
@@ -427,8 +429,9 @@ def _conditions(step: Formula) -> list[Formula]:
 
 
 def _is_undefined(step: Formula, point: Point) -> bool:
+    plain = written_out(step.substitute({name: Formula.of(x) for name, x in point.items()}))
     with ctx.workprec(PRECISION):
-        return any(ball(side.exact(point)).is_nan() for side in step.sides)
+        return not plain.sums and any(ball(side.exact({})).is_nan() for side in plain.sides)
 
 
 def _has_value(step: Formula, reader: Reader) -> bool:

@@ -314,7 +314,7 @@ def _failures(condition: Formula) -> list[Formula]:
 def _zeros(node: Node) -> list[Call]:
     """Equations, of which one holds wherever `node` is 0."""
     match node:
-        case Number():
+        case Number() if node != ZERO:
             return []
         case Call("*", (left, right)):
             return [*_zeros(left), *_zeros(right)]

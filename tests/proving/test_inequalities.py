@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -291,3 +292,21 @@ def test_a_point_where_an_assumption_is_infinite_is_outside_the_domain(assume):
     derivation = prove("x > 0", assume=assume)
     assert derivation.verdict == "proved" and derivation.domains
     assert prove("x > 1/2", assume=assume).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("text", "error"),
+    [
+        ("x <= 1/0", "is undefined at x = 0. It needs 0 != 0."),
+        ("sum(2^(-i), i, 1, k) <= 2 - 1/k", "is undefined at k = 0. Add"),
+        ("sum(x^i, i, 0, k) <= 1/(1 - x)", "is undefined at k = 0, x = 1. Add"),
+    ],
+)
+def test_a_step_that_is_undefined_is_quoted_as_it_was_typed(text, error):
+    with pytest.raises(BoundlabError, match=re.escape(f"{text} {error}")):
+        prove(text)
+
+
+def test_a_sum_may_fail_where_it_has_no_terms():
+    (step,) = prove("sum(2^i, i, 0, k) <= 2^(k + 1) - 1").steps
+    assert (step.verdict, step.values, step.left, step.right) == ("refuted", {"k": -2}, 0, -0.5)
