@@ -135,3 +135,17 @@ def test_losses_may_be_negative_and_in_a_list():
 def test_no_path_is_found_through_a_nan():
     with pytest.raises(BoundlabError, match=r"losses\[1, 0\] is nan"):
         penalised_path([[0, 1], [np.nan, 0]], 0.5)
+
+
+@pytest.mark.parametrize("function", [penalised, penalised_path, shift_table])
+@pytest.mark.parametrize("wrong", [np.nan, -np.inf, "1"])
+def test_a_penalty_or_a_count_must_be_a_number(function, wrong):
+    with pytest.raises(BoundlabError, match="but must be"):
+        function([[0, 1], [1, 0]], wrong)
+
+
+@pytest.mark.parametrize("function", [penalised, shift_table])
+@pytest.mark.parametrize("losses", [[0, 1], np.zeros((0, 2)), "losses"])
+def test_a_batch_needs_trials_and_experts(function, losses):
+    with pytest.raises(BoundlabError, match="a row a trial"):
+        function(losses, 1)

@@ -1,13 +1,14 @@
 """The best partitions of a game whose losses a user gives."""
 
 from dataclasses import dataclass, field
-from numbers import Integral, Real
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from boundlab.comparators.partitions.solver import PartitionSolver
 from boundlab.comparators.partitions.tables import (
+    checked_count,
     checked_losses,
     final_table,
     least_of_all,
@@ -53,8 +54,8 @@ def best_partition(
     """
     table = checked_losses(losses)
     trials, n = table.shape
-    shifts = _checked_count("shifts", shifts, least=0)
-    pool = None if pool is None else _checked_count("pool", pool, least=1)
+    shifts = checked_count("shifts", shifts, least=0)
+    pool = None if pool is None else checked_count("pool", pool, least=1)
     if not isinstance(effort, Real) or not effort >= 0:
         raise BoundlabError(f"effort is {effort!r}, but must be a number, 0 or more.")
     if exactly and not feasible(trials, n, shifts, pool):
@@ -108,7 +109,7 @@ def best_partitions(
         [2.0, 1.0, 1.0, 0.0]
     """
     table = checked_losses(losses)
-    shifts = len(table) - 1 if shifts is None else _checked_count("shifts", shifts, least=0)
+    shifts = len(table) - 1 if shifts is None else checked_count("shifts", shifts, least=0)
     if shifts > _MOST_ROWS:
         raise BoundlabError(f"shifts is {shifts}, and the limit is {_MOST_ROWS}. Ask for fewer.")
     enter = least_of_others if exactly else least_of_all
@@ -116,9 +117,3 @@ def best_partitions(
     least = np.full(shifts + 1, np.inf)
     least[: len(table)] = final.min(axis=(0, 2))
     return Partitions(least if exactly else np.minimum.accumulate(least), table.copy(), exactly)
-
-
-def _checked_count(name: str, value: object, *, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise BoundlabError(f"{name} is {value!r}, but must be an integer, {least} or more.")
-    return int(value)

@@ -11,6 +11,7 @@ Viterbi pass is k times cheaper than the table for k shifts.
 import math
 from collections.abc import Iterator
 from functools import cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -19,12 +20,14 @@ from numpy.typing import ArrayLike, NDArray
 from boundlab.comparators.partitions.tables import (
     as_batch,
     checked_losses,
+    checked_shape,
     final_table,
     infinite,
     laid_out,
     least_of_others,
 )
 from boundlab.core.partition import Partition
+from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Floats, Indices
 
 _CHUNK_CELLS = 2**17
@@ -46,11 +49,18 @@ def penalised(losses: ArrayLike, penalty: float) -> tuple[Floats, Indices]:
         >>> loss.tolist(), shifts.tolist()
         ([0.0, 0.0], [0, 1])
     """
-    totals, shifts = least_totals(as_batch(losses := np.asarray(losses, float)), penalty)
+    losses, penalty = checked_shape(losses, batch=True), _checked_penalty(penalty)
+    totals, shifts = least_totals(as_batch(losses), penalty)
     if penalty < np.inf:  # rounding must not take a loss of 0 below that
         totals = totals - penalty * shifts
         totals[(totals < 0) & (totals > -1e-9 * abs(penalty) * shifts)] = 0
     return totals.reshape(losses.shape[:-1]), shifts.reshape(losses.shape[:-1])
+
+
+def _checked_penalty(penalty: float) -> float:
+    if not isinstance(penalty, Real) or not penalty > -np.inf:
+        raise BoundlabError(f"penalty is {penalty!r}, but must be a number above -inf.")
+    return float(penalty)
 
 
 def least_totals(losses: Floats, penalty: float) -> tuple[Floats, Indices]:
@@ -78,7 +88,8 @@ def penalised_path(losses: ArrayLike, penalty: float) -> Partition:
         >>> penalised_path([[0, 1], [1, 0]], 0.5).path.tolist()
         [0, 1]
     """
-    losses, leaders, runners_up, overtaken = checked_losses(losses), [], [], []
+    losses, penalty = checked_losses(losses), _checked_penalty(penalty)
+    leaders, runners_up, overtaken = [], [], []
     for chunk in _sweep(losses[..., None], penalty):
         totals = chunk[..., 0].T
         entry = _entry(totals, penalty)

@@ -11,6 +11,7 @@ infinite or huge loss spoils no other entry. In the tables the experts are on th
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,14 @@ _LEAST_LOSS = -1e290  # so that no sum overflows to -inf, and then meets +inf
 EntryRule = Callable[[Floats], Floats]
 
 
-def checked_losses(losses: ArrayLike) -> Floats:
+def checked_count(name: str, value: object, *, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise BoundlabError(f"{name} is {value!r}, but must be an integer, {least} or more.")
+    return int(value)
+
+
+def checked_shape(losses: ArrayLike, *, batch: bool = False) -> Floats:
+    """The losses of one game, or with `batch` of any number, as floats."""
     needed = "losses must be a table of real numbers, a row a trial and a column an expert"
     try:
         if np.iscomplexobj(losses):
@@ -37,8 +45,13 @@ def checked_losses(losses: ArrayLike) -> Floats:
         table = np.asarray(losses, dtype=float)
     except (TypeError, ValueError, OverflowError) as error:
         raise BoundlabError(f"{needed}: {error}") from None
-    if table.ndim != 2 or not table.size:
+    if not (table.ndim >= 2 if batch else table.ndim == 2) or not table.size:
         raise BoundlabError(f"{needed}, with at least one of each. The shape is {table.shape}.")
+    return table
+
+
+def checked_losses(losses: ArrayLike) -> Floats:
+    table = checked_shape(losses)
     if not table.min() > _LEAST_LOSS:
         t, i = np.argwhere(~(table > _LEAST_LOSS))[0]
         raise BoundlabError(f"losses[{t}, {i}] is {table[t, i]}, but must be above {_LEAST_LOSS}.")
@@ -214,7 +227,8 @@ def shift_table(losses: ArrayLike, shifts: int) -> Floats:
         >>> shift_table([[0, 1], [1, 0]], 1).tolist()
         [[0.0, inf], [1.0, 0.0]]
     """
-    batch = as_batch(losses := np.asarray(losses, float))
+    batch = as_batch(losses := checked_shape(losses, batch=True))
+    shifts = checked_count("shifts", shifts, least=0)
     table = infinite(len(batch), shifts + 1, batch.shape[2])
     possible = min(shifts, len(batch) - 1)
     if _quicker_by_shift(batch, possible):
