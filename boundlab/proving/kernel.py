@@ -8,11 +8,13 @@ import json
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from boundlab.bounds.theorem import Theorem
 from boundlab.core.setting import Setting
-from boundlab.proving.coq.statements import lemma_statement, whole_statement
 from boundlab.proving.lemmas import Lemma
+
+if TYPE_CHECKING:  # to prove a bare inequality, no learner is imported
+    from boundlab.bounds.theorem import Theorem
 
 RECORD = Path(__file__).with_name("checked.json")
 
@@ -27,13 +29,15 @@ def _digests() -> frozenset[str]:
 
 
 @cache
-def has_proof(theorem: Theorem) -> bool:
+def has_proof(theorem: "Theorem") -> bool:
     """Whether Coq has checked the statement that `theorem` gives as it is now written."""
+    from boundlab.proving.coq.statements import whole_statement
+
     statement = whole_statement(theorem)
     return statement is not None and digest(statement) in _digests()
 
 
-def checked(theorem: Theorem, setting: Setting) -> bool:
+def checked(theorem: "Theorem", setting: Setting) -> bool:
     """Whether Coq proves `theorem.claim(setting)`."""
     covered = theorem.obstacle(setting) is None and theorem.covering(setting) in theorem.settings
     return covered and has_proof(theorem)
@@ -42,7 +46,7 @@ def checked(theorem: Theorem, setting: Setting) -> bool:
 @cache
 def lemma_checked(lemma: Lemma) -> bool:
     """Whether Coq has checked this fact about a function, as it is now written."""
-    return digest(lemma_statement(lemma)) in _digests()
+    return digest(lemma.statement) in _digests()
 
 
 @cache

@@ -5,6 +5,9 @@ The symbols x, y, z and w are any real numbers, and `floor(x) = x` says that x i
 
 from dataclasses import dataclass
 
+from boundlab.proving.coq.syntax import given, proposition, term
+from boundlab.proving.facts import parsed, symbols_in
+
 
 @dataclass(frozen=True)
 class Lemma:
@@ -18,6 +21,15 @@ class Lemma:
     about: tuple[str, ...]
     hypotheses: tuple[str, ...]
     conclusion: str
+
+    @property
+    def statement(self) -> str:
+        """The lemma in Coq."""
+        formulas = [*map(parsed, (*self.hypotheses, self.conclusion))]
+        symbols = sorted(symbols_in(formulas))
+        *hypotheses, conclusion = (term(formula.tree, {}) for formula in formulas)
+        variables = [f"forall {' '.join(symbols)} : R,"] if symbols else []
+        return proposition(self.name, [*variables, *given(hypotheses), conclusion])
 
 
 def _about(functions: str, **statements: str) -> tuple[Lemma, ...]:

@@ -12,7 +12,7 @@ from boundlab.errors import BoundlabError
 from boundlab.files import write_atomically
 from boundlab.proving.coq.examples import replays
 from boundlab.proving.coq.library import PROOFS, schema_text
-from boundlab.proving.coq.statements import SCHEMAS, lemma_statement, statements, whole_statement
+from boundlab.proving.coq.statements import SCHEMAS, statements, whole_statement
 from boundlab.proving.coq.syntax import identifier
 from boundlab.proving.kernel import digest
 from boundlab.proving.lemmas import LEMMAS
@@ -36,7 +36,7 @@ def with_proofs(folder: Path) -> set[str]:
 def record(proved: Collection[str], folder: Path = PROOFS) -> str:
     """The text of checked.json: a digest for each of these theorems, and every lemma and schema."""
     texts = {name: str(whole_statement(THEOREMS[name])) for name in THEOREMS if name in proved}
-    texts |= {lemma.name: lemma_statement(lemma) for lemma in LEMMAS}
+    texts |= {lemma.name: lemma.statement for lemma in LEMMAS}
     texts |= {f"Rules/{name}.v": schema_text(name, folder) for name in SCHEMAS}
     return json.dumps({name: digest(text) for name, text in texts.items()}, indent=2) + "\n"
 

@@ -1,14 +1,13 @@
-"""The Coq statement of each theorem and lemma, and the files in proofs/Generated that hold them."""
+"""The Coq statement of each theorem, and the files of statements in proofs/Generated."""
 
 from collections.abc import Collection, Iterable
 
 from boundlab.bounds.catalogue import THEOREMS
 from boundlab.bounds.theorem import CostTheorem, GradientTheorem, Theorem
-from boundlab.formulas import Formula
 from boundlab.proving.coq import bandits, experts, gradients, tracking
 from boundlab.proving.coq.domains import NotModelledError, Statement
-from boundlab.proving.coq.syntax import filled, given, identifier, proposition, term
-from boundlab.proving.lemmas import LEMMAS, Lemma
+from boundlab.proving.coq.syntax import filled, identifier
+from boundlab.proving.lemmas import LEMMAS
 
 _PROOFS = (
     *("Experts.Theorems", "Tracking.Theorems", "Gradients.Theorems", "Bandits.Theorems"),
@@ -46,14 +45,6 @@ def whole_statement(theorem: Theorem) -> str | None:
     return "\n\n".join([*tables, statement.definition])
 
 
-def lemma_statement(lemma: Lemma) -> str:
-    formulas = [Formula.of(text, free=True) for text in (*lemma.hypotheses, lemma.conclusion)]
-    symbols = sorted({symbol for formula in formulas for symbol in formula.symbols})
-    *hypotheses, conclusion = (term(formula.tree, {}) for formula in formulas)
-    variables = [f"forall {' '.join(symbols)} : R,"] if symbols else []
-    return proposition(lemma.name, [*variables, *given(hypotheses), conclusion])
-
-
 def statements(proved: Collection[str]) -> dict[str, str]:
     """The text of each file of statements, by name. `proved` names the theorems with a proof."""
     stated = {name: found for name, x in THEOREMS.items() if (found := theorem_statement(x))}
@@ -88,7 +79,7 @@ def statements(proved: Collection[str]) -> dict[str, str]:
             [_inhabited(name, statement) for name, statement in stated.items()],
         ),
         "LemmaStatements.v": coq_file(
-            "The facts that the solver relies on", ("Functions",), map(lemma_statement, LEMMAS)
+            "The facts that the solver relies on", ("Functions",), (x.statement for x in LEMMAS)
         ),
         "Check.v": coq_file(
             "Each statement has a proof, and these are the axioms that the proofs use",
