@@ -300,7 +300,8 @@ def float32_posterior_means(advice, outcomes):
     for row, outcome in zip(said, outcomes, strict=True):
         weights = np.exp(logs - logs.max())
         predictions.append(weights @ row / weights.sum())
-        logs = logs - logs.max() + np.log(row if outcome else 1 - row)
+        with np.errstate(divide="ignore"):  # an expert who is sure and wrong drops out
+            logs = logs - logs.max() + np.log(row if outcome else 1 - row)
     return predictions
 
 

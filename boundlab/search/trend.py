@@ -48,6 +48,8 @@ _PAST_THE_BREAK = 1 / 2
 # Where the leads come to nothing, each last attempt has this share of the spare advice afresh.
 _LAST_ATTEMPT = 1 / 2
 _RETRIES, _CLIMBS = 3, 2
+# A trend is believed only over three sizes, so one that ends at a limit starts this far back.
+_RUN_UP = 3
 
 
 class _Plan(NamedTuple):
@@ -165,15 +167,17 @@ class Trend:
     def _widen_one_trial(self) -> Iterator[Batch]:
         """Without crowds, only the shortest games can be made wide enough to show a trend in n."""
         if not self._problem.allows_crowds:
-            yield from self._follow_alone(one_is_right, 1, wider_for(self._problem))
+            start = {**self._smallest, "T": 1}
+            yield from self._follow_alone(one_is_right, start, wider_for(self._problem))
 
     def _lengthen_slight_lead(self) -> Iterator[Batch]:
         """For a learner that draws, luck hides the trend in T on all but long games of one kind."""
         if self._problem.tactics.draws:
-            yield from self._follow_alone(slight_lead, _LONGEST_HARD_GAME, LONGER)
+            start = {**self._smallest, "T": _LONGEST_HARD_GAME}
+            yield from self._follow_alone(slight_lead, start, LONGER)
 
-    def _follow_alone(self, family: Propose, T: int, way: Direction) -> Iterator[Batch]:
-        if game := (yield from self._games.play(family, {**self._smallest, "T": T}, 1)):
+    def _follow_alone(self, family: Propose, start: Target, way: Direction) -> Iterator[Batch]:
+        if game := (yield from self._games.play(family, start, 1)):
             self._leads = []
             yield from self._extend(_Lead(family, (game,), way), 1, 1)
             yield from self._pursue(scouting=0)
@@ -192,7 +196,20 @@ class Trend:
         distinct = {game.pressure: (family, game) for family, game in hardest if game}
         for pressure in sorted(distinct, reverse=True)[:_CLIMBS]:
             family, game = distinct[pressure]
-            yield from climb(partial(by_pressure, self._games, family), game.point, ways)
+            top = yield from climb(partial(by_pressure, self._games, family), game.point, ways)
+            if top and top.games[0].point["n"] >= MAX_CROWD / 2:
+                yield from self._run_up_to(family, top.games[0].point)
+
+    def _run_up_to(self, family: Propose, top: Target) -> Iterator[Batch]:
+        """A climb has ended at the largest crowd, so follow the trend that leads there.
+
+        Larger games may suit other parameters, so each is also moved a stride, in a longer game.
+        """
+        way = wider_for(self._problem) | LONGER
+        for aside in ({}, *(x | LONGER for x in along_parameters(self.schedule.runner.space))):
+            if not self.outlook:
+                start = moved(moved(top, aside, 1), way, -_RUN_UP)
+                yield from self._follow_alone(family, start, way)
 
     def _tune(self) -> Iterator[Batch]:
         """Find the parameters at which a periodic game breaks the claim soonest, and go there."""
