@@ -80,7 +80,8 @@ def measured(problem: Problem, point: Point, tested: Tested) -> Measure | None:
     if counts and not problem.fixed_counts:
         classes += [{count.name: count.least for count in counts}]
         classes += [closest.counts] if closest else []
-    measures = filter(None, (at(trace.game.T, each) for each in classes))
+    distinct = {tuple(each[count.name] for count in counts): each for each in classes}
+    measures = filter(None, (at(trace.game.T, each) for each in distinct.values()))
     hardest = max(measures, key=lambda x: x.pressure, default=None)
     if closest and problem.game_assumptions and not (hardest and hardest.pressure):
         return at(closest.T, closest.counts)

@@ -20,6 +20,14 @@ _PERIODS = (1, 1, 2, 2, 3, 4, 6, 12, 40)
 _HEAD_START, _SHARE, _SHARE_ONCE_PARTED = 1500, 0.03, 0.3
 
 
+@np.errstate(all="ignore")
+def _excess(problem: Problem, ours: Trace, theirs: Trace, parted: Array) -> Array:
+    """How much more the code lost than its reference, on each trial where they `parted`."""
+    loss = partial(problem.setting.function.of, ours.game.outcomes)
+    excess = np.where(parted, loss(ours.predictions) - loss(theirs.predictions), 0)
+    return np.asarray(np.nan_to_num(excess, posinf=0, neginf=0))
+
+
 @dataclass
 class ReferenceGaps:
     """The stretches of trials on which the code lost more than its reference.
@@ -43,14 +51,10 @@ class ReferenceGaps:
         with suppress(BoundlabError):  # the code may take values that the reference does not
             if comparison := Comparison.of(problem, point, trace):
                 parted, expected = comparison.departures()
-                self.parted |= bool(parted.any())
-                loss = partial(problem.setting.function.of, batch.outcomes)
-                with np.errstate(all="ignore"):
-                    excess = np.where(
-                        parted, loss(trace.predictions) - loss(expected.predictions), 0
-                    )
-                excess = np.nan_to_num(excess, posinf=0, neginf=0)
-                self._keep(point, batch, excess, min(int(rng.choice(_PERIODS)), batch.T))
+                period = min(int(rng.choice(_PERIODS)), batch.T)
+                if parted.any():
+                    self.parted = True
+                    self._keep(point, batch, _excess(problem, trace, expected, parted), period)
 
     def _keep(self, point: Point, batch: Sequence, excess: Array, period: int) -> None:
         totals = np.pad(excess.cumsum(axis=0), ((1, 0), (0, 0)))
