@@ -36,7 +36,7 @@ def varied(
         )
     plain = spec.placement.is_identity
     game = spec.placement.placed(unit, None if plain else _window(spec, unit, rng, parent))
-    if spec.trusted:  # a user's code reads one trial of one game at a time
+    if spec.trusted:  # laid out for whole batches, which a user's code is not given
         game = replace(game, advice=for_speed(game.advice))
     if spec.forces and rng.random() < _FORCING_CHANCE:
         return game.realised(_forced_draws(game.T, game.size, rng))

@@ -1,7 +1,8 @@
 """Following a trend: enlarging a game that presses harder as it grows, until the claim breaks.
 
-A learner *leaps* if it may play games far larger than the budget's steps would allow. It gets more
-families and more directions, and their games hold nothing random but what the family draws.
+A built-in learner *leaps*: it may play games far larger than the budget's steps would allow. It gets
+more families and more directions, and their games hold nothing random but what the family draws.
+A *stride* in a direction multiplies the sizes or parameters that it names by about four.
 """
 
 import math
@@ -122,11 +123,16 @@ class Trend:
 
     def batches(self, steps: float, spare: float) -> Iterator[Batch]:
         """Play up to `steps`. With `spare` pieces of advice beyond those, the learner leaps."""
-        self._games, self._allowance = replace(self._games, steps=steps, spare=spare), spare
+        self._games = replace(self._games, steps=steps, spare=spare)
         yield from self._start()
         yield from self._pursue(scouting=self._plan.scouting * steps)
-        alone = self._widen_one_trial, self._lengthen_slight_lead
-        for attempt in (*alone, self._retry, self._climb, self._tune):
+        for attempt in (
+            self._widen_one_trial,
+            self._lengthen_slight_lead,
+            self._retry,
+            self._climb,
+            partial(self._tune, spare),
+        ):
             if spare and not self.outlook:
                 self._games = replace(self._games, steps=0, spare=spare * _LAST_ATTEMPT)
                 yield from attempt()
@@ -211,13 +217,16 @@ class Trend:
                 start = moved(moved(top, aside, 1), way, -_RUN_UP)
                 yield from self._follow_alone(family, start, way)
 
-    def _tune(self) -> Iterator[Batch]:
-        """Find the parameters at which a periodic game breaks the claim soonest, and go there."""
+    def _tune(self, spare: float) -> Iterator[Batch]:
+        """Find the parameters at which a periodic game breaks the claim soonest.
+
+        If there are any, `spare` more pieces of advice are given to go there.
+        """
         if ways := along_parameters(self.schedule.runner.space):
             survey = partial(by_long_run, self._games, rounds)
             top = yield from climb(survey, {**self._smallest, **ROUND}, ways)
             if top and top.ahead:
-                self._games.spare += self._allowance
+                self._games.spare += spare
                 self._leads = [_Lead(rounds, top.games, LONGER, top.ahead)]
                 yield from self._pursue(scouting=0)
 

@@ -9,8 +9,11 @@ import boundlab
 from boundlab.adversaries.families import merged
 from boundlab.checking.request import Request
 from boundlab.core.sequence import Sequence
+from boundlab.judge.certify import TooLong
 from boundlab.judge.evaluate import final_values
 from boundlab.problem.space import ParameterSpace
+from boundlab.search.directions import STRIDE
+from boundlab.search.growth import Measure, long_run
 from boundlab.search.runner import Runner
 from boundlab.search.search import Search
 from tests.usercode.libraries import RegretMatching
@@ -18,6 +21,10 @@ from zoo import valid
 
 TUNED = {"params": {"eta": "sqrt(8*ln(n)/T)"}, "assume": "n >= 2"}
 DRAWS = {"params": {"prediction": "draw"}}
+
+
+def _problem(learner, claim, **options):
+    return Request(learner=learner, claim=claim, **options).problems()[0]
 
 
 @pytest.mark.slow
@@ -151,7 +158,7 @@ def test_a_wrong_order_in_a_prior_a_count_or_a_parameter_has_a_witness_that_repl
 
 
 def _search(learner, claim, budget, **options):
-    problem = Request(learner=learner, claim=claim, **options).problems()[0]
+    problem = _problem(learner, claim, **options)
     return Search(problem, budget, [0], shrinks=False).run()
 
 
@@ -214,14 +221,14 @@ def test_a_break_beyond_the_floats_is_no_pass():
     ],
 )
 def test_a_true_claim_that_is_neared_slowly_has_no_outlook(learner, claim, options):
-    problem = Request(learner=learner, claim=claim, **options).problems()[0]
+    problem = _problem(learner, claim, **options)
     stats = Search(problem, 60_000, [0]).run()
     assert stats.games["trend"] and not (stats.witness or stats.outlook)
 
 
 def _values_on_both(learner, claim, counts, **options):
     """The symbols on a crowd, and on the same game with a column for each expert."""
-    problem = Request(learner=learner, claim=claim, **options).problems()[0]
+    problem = _problem(learner, claim, **options)
     rng, sizes = np.random.default_rng(0), (1, 5, 3)
     point = ParameterSpace(problem).draw(rng, {"n": 9, "T": 12, **counts})
     crowd = Sequence(rng.random((12, 1, 3)), np.zeros((12, 1)), sizes)
@@ -253,3 +260,43 @@ def test_a_crowd_refutes_nothing_that_shifts_between_identical_experts_would_sav
     [alone] = runner.test(point, Sequence(advice, np.zeros((2, 1)))).findings
     [crowd] = runner.test(point | {"n": 3}, Sequence(advice, np.zeros((2, 1)), (2, 1))).findings
     assert runner.confirm(alone) and not runner.confirm(crowd)
+
+
+def test_a_periodic_game_breaks_the_claim_where_the_straight_lines_cross():
+    """The regret is 10 + T/2, which passes 1000 + T/4 at T = 3960."""
+    short, long = (
+        Measure({"T": T}, {"n": 2, "T": T, "loss": 10 + T, "best": T / 2}, 0) for T in (100, 400)
+    )
+    _, ahead = long_run(_problem("anytime-hedge", "regret <= 1000 + T/4"), short, long)
+    assert 3960 < 400 * STRIDE**ahead < 3960 * 1.1
+    pressure, ahead = long_run(_problem("anytime-hedge", "regret <= 1000 + T"), short, long)
+    assert ahead is None and pressure == pytest.approx(1 / 2)
+
+
+def test_a_bandits_mean_is_charged_as_one_game_and_has_an_error():
+    problem = _problem("exp3", "regret <= T/2", params={"eta": 0.1})
+    runner = Runner.of(problem, np.random.default_rng(0))
+    game = Sequence(np.tile([0.0, 1.0], (100, 1, 1)), np.zeros((100, 1)))
+    tested = runner.test_mean({"n": 2, "T": 100}, game, 16)
+    assert runner.steps == 100 and 0 < tested.error < tested.trace.losses.sum() / 5
+
+
+def test_a_break_that_is_too_long_for_balls_is_inconclusive(monkeypatch):
+    def too_long(problem, finding):
+        raise TooLong
+
+    monkeypatch.setattr("boundlab.search.runner.decided", too_long)
+    result = boundlab.check("follow-the-leader", "regret <= 1", budget=300)
+    assert result.verdict == "inconclusive" and "too long to certify" in result.reason
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("learner", "claim", "grows"),
+    [
+        ("tsallis-inf", "regret <= 10*n*ln(T + 1)", ("T",)),
+        ("optimistic-hedge", "regret <= 25*sqrt(ln(n))/eta + eta*T", ("n", "T")),
+    ],
+)
+def test_a_last_attempt_sees_a_break_beyond_reach(learner, claim, grows):
+    assert _search(learner, claim, 200_000).outlook.grow == grows
