@@ -1,7 +1,7 @@
 """Following a trend: enlarging a game that presses harder as it grows, until the claim breaks.
 
-A built-in learner *leaps*: it may play games far larger than the budget's steps would allow. It gets
-more families and more directions, and their games hold nothing random but what the family draws.
+A built-in learner *leaps*: it may play games far larger than the budget's steps would allow. It
+gets more families and directions, and their games hold nothing random but what the family draws.
 A *stride* in a direction multiplies the sizes or parameters that it names by about four.
 """
 
@@ -212,7 +212,7 @@ class Trend:
         Larger games may suit other parameters, so each is also moved a stride, in a longer game.
         """
         way = wider_for(self._problem) | LONGER
-        for aside in ({}, *(x | LONGER for x in along_parameters(self.schedule.runner.space))):
+        for aside in ({}, *({**x, **LONGER} for x in along_parameters(self.schedule.runner.space))):
             if not self.outlook:
                 start = moved(moved(top, aside, 1), way, -_RUN_UP)
                 yield from self._follow_alone(family, start, way)
