@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import accumulate, groupby
 
@@ -70,24 +70,32 @@ def trial_table(
             cells += [f"expert {best + 1}"] if game.k and game.path else []
         return tuple(cells)
 
-    def run_key(t: int) -> object:
-        """Consecutive trials share a row if their keys are equal."""
-        if most_rows // 2 >= game.T or t + 1 in named:
-            return t
-        return (
-            [np.array(table[t], float).tobytes() for table in tables.values()],  # as NaN != NaN
-            bare or game.outcomes[t],
-            game.path and game.path[t],
-        )
-
-    groups = (list(group) for _, group in groupby(range(game.T), run_key))
-    runs = [(trials[0], trials[-1]) for trials in groups]
+    if most_rows // 2 >= game.T:
+        runs = [(t, t) for t in range(game.T)]
+    else:
+        runs = _runs(game, [*tables.values()], apart=named)
     if len(runs) <= most_rows:
         return Table(header=header, rows=[row(*run) for run in runs])
     ends, rows = {*runs[: most_rows // 2], *runs[-most_rows // 4 :]}, list[tuple[Text, ...]]()
     for shown, stretch in groupby(runs, lambda run: run in ends or run[0] + 1 in named):
         rows += [row(*run) for run in stretch] if shown else [("...", *[""] * (len(header) - 1))]
     return Table(header=header, rows=rows)
+
+
+def _runs(
+    game: GameRecord, tables: Sequence[list[list[float]]], apart: Collection[object]
+) -> list[tuple[int, int]]:
+    """The first and last of each run of identical trials. Those `apart` count from 1."""
+    bare = _is_bare(game)
+
+    def key(t: int) -> object:
+        if t + 1 in apart:
+            return t
+        rows = [np.array(table[t], float).tobytes() for table in tables]  # as NaN != NaN
+        return rows, bare or game.outcomes[t], game.path and game.path[t]
+
+    groups = (list(group) for _, group in groupby(range(game.T), key))
+    return [(trials[0], trials[-1]) for trials in groups]
 
 
 def _arms(game: GameRecord, first: int, last: int) -> str:

@@ -11,6 +11,7 @@ from boundlab.reporting.documents.document import Plot, Series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
     from matplotlib.legend import Legend
 
 # Okabe and Ito's colours, without the yellow that white paper hides.
@@ -82,8 +83,6 @@ def _log_ticks(low: float, high: float) -> dict[float, str]:
 
 def draw(plot: Plot, ax: "Axes") -> None:
     """Draw the curves, the ticks and the axis labels, but no title and no legend."""
-    from matplotlib import ticker
-
     ax.set_xscale("log" if plot.xlog else "linear")
     ax.set_yscale("log" if plot.ylog else "linear")
     if len(plot.marks):
@@ -104,18 +103,8 @@ def draw(plot: Plot, ax: "Axes") -> None:
             markeredgewidth=0,
         )
     whole = all((x == x.round()).all() for x, _ in curves)
-    for axis, log, integer in ((ax.xaxis, plot.xlog, whole), (ax.yaxis, plot.ylog, False)):
-        axis.set_minor_locator(ticker.NullLocator())
-        if log:
-            ticks = _log_ticks(*axis.get_data_interval())
-            axis.set_ticks(list(ticks), list(ticks.values()), parse_math=True)
-        else:
-            fewest = 2 if integer and np.ptp(axis.get_data_interval()) < 2 else 3
-            places = ticker.MaxNLocator(
-                "auto", steps=[1, 2, 5], integer=integer, min_n_ticks=fewest
-            )
-            axis.set_major_locator(places)
-            axis.set_major_formatter(_tick_label)
+    _set_ticks(ax.xaxis, log=plot.xlog, whole=whole)
+    _set_ticks(ax.yaxis, log=plot.ylog, whole=False)
     if plot.xticks:
         ax.set_xticks(*zip(*plot.xticks, strict=True), parse_math=False)
     if plot.ylim:
@@ -123,6 +112,20 @@ def draw(plot: Plot, ax: "Axes") -> None:
     ax.set_xlabel(plot.xlabel, parse_math=False)
     ax.set_ylabel(plot.ylabel, parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
+
+
+def _set_ticks(axis: "Axis", *, log: bool, whole: bool) -> None:
+    from matplotlib import ticker
+
+    axis.set_minor_locator(ticker.NullLocator())
+    if log:
+        ticks = _log_ticks(*axis.get_data_interval())
+        axis.set_ticks(list(ticks), list(ticks.values()), parse_math=True)
+    else:
+        fewest = 2 if whole and np.ptp(axis.get_data_interval()) < 2 else 3
+        places = ticker.MaxNLocator("auto", steps=[1, 2, 5], integer=whole, min_n_ticks=fewest)
+        axis.set_major_locator(places)
+        axis.set_major_formatter(_tick_label)
 
 
 def _points(series: Series, plot: Plot) -> tuple[NDArray[Any], NDArray[Any]]:
