@@ -9,7 +9,7 @@ import numpy as np
 
 from boundlab.comparators.partitions.best import best_partition
 from boundlab.comparators.partitions.penalty import penalised
-from boundlab.comparators.partitions.tables import shift_table, without_copies
+from boundlab.comparators.partitions.tables import least_of_others, shift_table, without_copies
 from boundlab.core.comparator import Candidates, Count, PathComparator, Query
 from boundlab.core.learner import Point
 from boundlab.core.partition import Partition
@@ -181,7 +181,7 @@ class _Tables:
         k, size = self._classes(np.arange(most if "k" in fixed else 0, most + 1))
         exact = (k <= 1) | (self.n <= 2) | (not self.pooled)  # then k alone settles m
         for t in self._blocks(self.query.prefixes, len(k)):
-            best = table[t - 1][..., k]
+            best = table[t - 1].take(k, axis=-1)
             best = np.where(exact, best, np.maximum(best, self._floor(t, size)))
             yield Candidates(t[:, None, None], best, {"k": k, "m": self.sizes[size]}, exact)
         if "k" not in fixed and self.n > 1 and most < self.T - 1:
@@ -225,7 +225,7 @@ def _left_out(losses: Array, sizes: Array) -> Array:
     Without that expert a trial costs at least its lead over the runner-up, and a pool can save at
     most the largest totals of those leads.
     """
-    two = np.partition(np.minimum(losses, 1e6), 1, axis=-1)
-    wins = losses.argmin(axis=-1)[..., None] == np.arange(losses.shape[-1])
-    leads = np.sort((wins * (two[..., 1:2] - two[..., :1])).cumsum(axis=0), axis=-1)
-    return np.asarray((leads.cumsum(axis=-1) - leads)[..., (losses.shape[-1] - sizes).clip(0)])
+    by_expert = np.minimum(losses, 1e6).transpose(2, 0, 1)
+    leads = np.sort((least_of_others(by_expert) - by_expert).clip(0).cumsum(axis=1), axis=0)
+    unsaved = (leads.cumsum(axis=0) - leads)[(len(leads) - sizes).clip(0)]
+    return np.asarray(unsaved.transpose(1, 2, 0))

@@ -6,7 +6,7 @@ The error names every assumption that is missing, in the user's own letters.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -225,16 +225,7 @@ class _Domain:
         )
         limits = (*self._limits, *played, Formula.of("loss = best"), *totals)
         for condition in conditions:
-            nearest = frozenset(x for x in limits if x.symbols <= condition.symbols)
-            if _can_break(condition, nearest, condition.symbols.intersection(facts.whole)):
-                yield from breaches(condition, limits, facts.whole, grid)
-
-
-@lru_cache(maxsize=1024)
-def _can_break(condition: Formula, limits: frozenset[Formula], whole: frozenset[str]) -> bool:
-    """A search in the condition's own symbols. It is quick, and many claims ask for the same."""
-    points = breaches(condition, sorted(limits, key=str), whole, condition.symbols)
-    return next(points, None) is not None
+            yield from breaches(condition, limits, facts.whole, grid)
 
 
 def _is_evident(condition: Formula) -> bool:

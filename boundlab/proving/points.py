@@ -6,7 +6,7 @@ Candidates are found in floats, and then certified in ball arithmetic.
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import islice, pairwise
 from typing import Any
 
@@ -80,10 +80,12 @@ class PointSearch:
         self._stocks = [self._stock(name, name in whole) for name in self._names]
         self._violation = _Violation(self._wanted, self._names)
 
-    def points(self, *, rounds: int = _ROUNDS) -> Iterator[Point]:
-        """Certified points, with numbers as short as can be found, for the symbols left free."""
-        for hit in self._certified_hits(rounds):
-            yield self._point(next(filter(self._certified, reversed(self._plainer(hit))), hit))
+    def points(self) -> Iterator[Point]:
+        """Certified points, for the symbols left free. The first is made as plain as can be."""
+        hits = self._certified_hits(_ROUNDS)
+        for first in islice(hits, 1):
+            yield self._point(next(filter(self._certified, reversed(self._plainer(first))), first))
+        yield from map(self._point, hits)
 
     def value(self, formula: Formula, point: Point) -> Fraction | arb:
         with ctx.workprec(PRECISION):
@@ -156,22 +158,17 @@ class PointSearch:
         better = errors[best] < error
         return np.where(better[:, None], new[best], rows), np.where(better, errors[best], error)
 
-    @cached_property
-    def _by_symbol(self) -> list["_Violation"]:
-        """For each symbol, the part of the violation that depends on it."""
-        parts = ([x for x in self._wanted if name in symbols_in(x)] for name in self._names)
-        return [_Violation(part, self._names) for part in parts]
-
     def _plainer(self, row: _Rows) -> list[_Rows]:
         """Ever simpler points that pass in floats, made from `row` by one change at a time."""
-        path = [row]
+        parts = ([x for x in self._wanted if name in symbols_in(x)] for name in self._names)
+        path, by_symbol = [row], [_Violation(part, self._names) for part in parts]
         for _ in range(8):
             before = len(path)
             for column, stock in enumerate(self._stocks):
                 if values := _plainer_values(float(path[-1][column]), stock, self._whole[column]):
                     rows = np.tile(path[-1], (len(values), 1))
                     rows[:, column] = values
-                    path += list(rows[self._by_symbol[column](rows) == 0][:1])
+                    path += list(rows[by_symbol[column](rows) == 0][:1])
             if len(path) == before:
                 break
         return path[1:]
@@ -292,13 +289,22 @@ def breaches(
     A formula need not be undefined at one: ln(x) is only infinite at x = 0.
     """
     named = {name: Formula(Name(name)) for name in symbols}
+    nearest = frozenset(x for x in limits if x.symbols <= condition.symbols)
     for failure in _failures(condition):
+        if not _can_hold(nearest | {failure}, condition.symbols.intersection(whole)):
+            continue
         search = PointSearch([(x,) for x in (*limits, failure)], whole, named)
         for point in islice(search.points(), _POINTS_PER_CONDITION):
             values = {name: search.value(x, point) for name, x in named.items()}
             exact = {name: value for name, value in values.items() if isinstance(value, Fraction)}
             if len(exact) == len(values):
                 yield exact
+
+
+@lru_cache(maxsize=1024)
+def _can_hold(relations: frozenset[Formula], whole: frozenset[str]) -> bool:
+    """A search in one condition's own symbols is quick, and many claims ask for the same."""
+    return PointSearch([(x,) for x in sorted(relations, key=str)], whole).exists()
 
 
 def _failures(condition: Formula) -> list[Formula]:
