@@ -48,7 +48,7 @@ def gibbs(slopes: Array, prior: Array, price: float) -> Array:
     """The mixture u with the least u . slopes + price * divergence."""
     if price == 0:
         return np.asarray(np.arange(slopes.shape[-1]) == slopes.argmin(axis=-1)[..., None], float)
-    return Weights.from_costs((slopes - least(slopes)) / price - np.log(prior)).plain
+    return Weights.from_logs(np.log(prior) - (slopes - least(slopes)) / price).plain
 
 
 def _least_cost(slopes: Array, prior: Array, price: float) -> Array:

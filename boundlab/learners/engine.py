@@ -85,9 +85,8 @@ class AlgorithmPlayer:
     def _advice_is_loss(self, block: Sequence) -> bool:
         """Whether the game is a table of losses, in floats, which then need no working out."""
         setting = self.setting
-        if in_balls(block.advice) or setting.function is LINEAR:
-            return not in_balls(block.advice)
-        return setting.loss == "absolute" and setting.is_unit and not block.outcomes.any()
+        from_zero = setting.loss == "absolute" and setting.is_unit and not block.outcomes.any()
+        return not in_balls(block.advice) and (setting.function is LINEAR or from_zero)
 
     def settle(self, block: Sequence) -> Played:
         """Play fixed trials on which some experts are absent, and are charged the learner's loss.
@@ -177,27 +176,37 @@ def _stretches(
         block = game.trials(trials)
         if (advice := for_speed(block.advice)) is not block.advice:
             block = replace(block, advice=advice)
-        absent = missing(block.advice)
-        if absent is None and block.thresholds is None:
-            yield block, player.sweep
-            continue
+        absent, adapts = missing(block.advice), block.thresholds is not None
         worth_settling = block.T > 4 * _MOST_GUESSES and not in_balls(block.advice)
-        if worth_settling and block.thresholds is None and player.algorithm.sweeps_quickly:
+        if absent is None and not adapts:
+            yield block, player.sweep
+        elif worth_settling and not adapts and player.algorithm.sweeps_quickly:
             for first in range(0, block.T, _SETTLING_TRIALS):
                 yield block.trials(slice(first, first + _SETTLING_TRIALS)), player.settle
-            continue
-        fixed = np.ones(block.T, dtype=bool)
-        if absent is not None:
-            fixed &= ~absent.reshape(block.T, -1).any(axis=1)
-        if block.thresholds is not None:
-            fixed &= np.isnan(block.thresholds).reshape(block.T, -1).all(axis=1)
-        done = 0
-        edges = np.flatnonzero(np.diff(fixed, prepend=False, append=False))
-        for first, end in edges.reshape(-1, 2).tolist():
-            if end - first >= min(_SHORTEST_SWEEP, block.T):
-                if done < first:
-                    yield block.trials(slice(done, first)), player.step_through
-                yield block.trials(slice(first, end)), player.sweep
-                done = end
-        if done < block.T:
-            yield block.trials(slice(done, None)), player.step_through
+        else:
+            for part, is_swept in _parts(_sweepable(block, absent)):
+                yield block.trials(part), player.sweep if is_swept else player.step_through
+
+
+def _sweepable(block: Sequence, absent: Array | None) -> Array:
+    """The trials on which, in every game, the outcome is fixed and no expert is absent."""
+    fixed = np.ones(block.T, dtype=bool)
+    if absent is not None:
+        fixed &= ~absent.reshape(block.T, -1).any(axis=1)
+    if block.thresholds is not None:
+        fixed &= np.isnan(block.thresholds).reshape(block.T, -1).all(axis=1)
+    return fixed
+
+
+def _parts(sweepable: Array) -> Iterator[tuple[slice, bool]]:
+    """Each long run of such trials, with True, and what lies between those, with False."""
+    done, T = 0, len(sweepable)
+    edges = np.flatnonzero(np.diff(sweepable, prepend=False, append=False))
+    for first, end in edges.reshape(-1, 2).tolist():
+        if end - first >= min(_SHORTEST_SWEEP, T):
+            if done < first:
+                yield slice(done, first), False
+            yield slice(first, end), True
+            done = end
+    if done < T:
+        yield slice(done, T), False

@@ -31,8 +31,11 @@ from boundlab.learners.tracking.tracker import (
     tracker,
     tracking_learner,
 )
-from boundlab.numerics.arrays import Array, expm1, for_speed, like
+from boundlab.numerics.arrays import Array, expm1, for_speed, in_balls, like, quick_total
 from boundlab.numerics.weights import Weights
+
+# Weights that are divided by a share rate above this stay far from overflow.
+_TINY_ALPHA = 1e-20
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,20 @@ class ToStartVector(LinearMixing):
 
     def matrix(self, trials: slice) -> tuple[tuple[Any, Any], tuple[Any, Any]]:
         return (self.stay[trials], self.alpha[trials]), (0, 1)
+
+    def shortcut(self, state: State, factors: Array, first: int) -> tuple[Array, State] | None:
+        """The Max Update's weights need not sum to 1, so they are held divided by alpha."""
+        (weights, start), trials = state, slice(first, first + len(factors))
+        plain_floats = self.scale is PLAIN and not in_balls(factors)
+        if not (self.update == "max" and plain_floats and self.alpha[trials].min() > _TINY_ALPHA):
+            return super().shortcut(state, factors, first)
+        history = np.empty_like(factors, shape=(len(factors) + 1, *factors.shape[1:]))
+        history[0], odds = weights, self.stay[trials] / self.alpha[trials]
+        for factor, ratio, after in zip(factors, odds, history[1:], strict=True):
+            posterior = weights * factor
+            posterior *= ratio / quick_total(posterior)
+            weights = np.maximum(posterior, start, out=after)
+        return history[:-1], (weights, start)
 
 
 def to_start_vector(alpha: str) -> Recipe:

@@ -87,7 +87,8 @@ def exponential(rate: str, *, rebuilds: bool = True) -> Recipe:
 class AdaHedge(Algorithm):
     """Hedge at the rate ln(n)/gap, where gap is the cumulative mixability gap.
 
-    The state is the experts' total losses less the least of them, and the gap.
+    The state is the experts' total losses less the least of them, and the gap. A sweep needs the
+    weights anyway, so its stacked states have them as a third part.
     """
 
     log_n: Any
@@ -117,12 +118,12 @@ class AdaHedge(Algorithm):
         return np.where(gap == 0, gap + 1, gap) / self.log_n
 
     def weights(self, state: State, t: Any, present: Array | None = None) -> Weights:
-        if len(state) > 2:  # a sweep has worked them out
+        if len(state) > 2:
             swept: Weights = state[2]
             return replace(swept, logs=lambda: self.weights(state[:2], t).in_logs())
         totals = state[0] if present is None else centred(np.where(present, state[0], np.inf))
         with np.errstate(over="ignore"):
-            return Weights.from_costs(totals / self._inverse_rate(state[1]) - log(self.prior))
+            return Weights.from_logs(log(self.prior) - totals / self._inverse_rate(state[1]))
 
     def update(self, state: State, losses: Array, t: int) -> State:
         return self.sweep(state, losses[None], t)[1]

@@ -29,9 +29,13 @@ def nearest_mixture(values: Array) -> Array:
 
 def _level(depths: Array) -> Any:
     """The lowest of the levels at which the j shallowest alone would sum to 1."""
-    ranked = np.sort(depths)
+    ranked, counts = np.sort(depths), _counts(depths.shape[-1], depths.dtype)
+    if ranked.ndim == 1 and (j := len(ranked) // 16) > 16:
+        # The level is at most 1/j past the jth depth, and no greater depth affects it.
+        end = ranked.searchsorted(ranked[j - 1] + 1 / j, "right")
+        ranked, counts = ranked[:end], counts[:end]
     ranked.T[0] += 1
-    return quick_least(np.add.accumulate(ranked, -1) / _counts(depths.shape[-1], depths.dtype))
+    return quick_least(np.add.accumulate(ranked, -1) / counts)
 
 
 @lru_cache(maxsize=16)

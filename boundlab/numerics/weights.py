@@ -11,7 +11,6 @@ from boundlab.numerics.arrays import (
     exp_of_wide_range,
     greatest,
     in_balls,
-    least,
     log,
     log_total,
     lowest,
@@ -21,7 +20,7 @@ from boundlab.numerics.arrays import (
 
 # A mean below this is recomputed in logarithms, since weights that underflowed may matter to it.
 _TINY = 1e-200
-# With this many experts, a pass over their weights takes longer than the call that makes it.
+# With this many experts, it saves time to divide a mean, and not each weight, by their total.
 _MANY = 256
 
 
@@ -47,21 +46,15 @@ class Weights:
     @classmethod
     def from_masses(cls, masses: Array, logs: Array | None = None) -> "Weights":
         """Weights in proportion to the `masses`, which have these `logs`."""
-        if masses.shape[-1] < _MANY or in_balls(masses):
-            sums = total(masses)
-            return cls(masses / sums, None if logs is None else lambda: logs - log(sums))
-        sums = dot(masses, np.ones(masses.shape[-1]))[..., None]
-        return cls(masses, None if logs is None else lambda: logs - log(sums), sums)
+        is_wide = masses.shape[-1] >= _MANY and not in_balls(masses)
+        sums = dot(masses, np.ones(masses.shape[-1]))[..., None] if is_wide else total(masses)
+        in_logs = None if logs is None else lambda: logs - log(sums)
+        return cls(masses, in_logs, sums) if is_wide else cls(masses / sums, in_logs)
 
     @classmethod
     def from_logs(cls, logs: Array) -> "Weights":
         """Weights in proportion to exp(logs)."""
         return cls.from_centred_logs(logs if in_balls(logs) else logs - greatest(logs))
-
-    @classmethod
-    def from_costs(cls, costs: Array) -> "Weights":
-        """Weights in proportion to exp(-costs)."""
-        return cls.from_centred_logs(-costs if in_balls(costs) else least(costs) - costs)
 
     @classmethod
     def from_centred_logs(cls, logs: Array) -> "Weights":

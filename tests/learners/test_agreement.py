@@ -109,6 +109,27 @@ def test_a_batch_is_its_games_played_singly_in_blocks_or_in_rounds(name, absence
     assert_close(Trials().play(run, Scripted(game), game.T).predictions, single.predictions, 1e-11)
 
 
+@pytest.mark.parametrize(
+    ("name", "update"),
+    [
+        *(("fixed-share", update) for update in ("mix", "max", "projection")),
+        *((name, "mix") for name in ("hedge", "adahedge", "variable-share", "ogd")),
+    ],
+)
+def test_a_wide_game_in_blocks_is_the_same_in_rounds(name, update):
+    """Many experts take other paths through the arithmetic than a few do."""
+    setting = Setting("square", "draw", False, update)
+    game = random_game(np.random.default_rng(0), setting, 30, 300)
+    values = {"eta": "2", "alpha": "1/(t + 4)"}
+    case = Case(name, setting, {key: values[key] for key in LEARNERS[name].parameters}, game)
+    with patch("boundlab.core.sequence._BLOCK", 12 * game.columns):
+        played = case.play()
+    run = LEARNERS[name].player(setting, case.parameters(game), game)
+    with patch("boundlab.numerics.weights._MANY", np.inf):
+        rounds = Trials().play(run, Scripted(game), game.T)
+    assert_close(rounds.predictions, played.predictions)
+
+
 @every_learner
 @settings(max_examples=4)
 @given(data=st.data())

@@ -72,6 +72,12 @@ def test_the_square_loss_keeps_its_factor_2():
     assert_close(trace.final_weights, [1 / 4, 3 / 4])
 
 
+@pytest.mark.parametrize("spread", [0, 1e-4, 1e-2, 1, 1e3])
+def test_a_long_vector_is_projected_as_it_is_in_a_batch(spread):
+    values = np.random.default_rng(0).normal(scale=spread, size=(2, 500))
+    assert_close(nearest_mixture(values[0]), nearest_mixture(values)[0])
+
+
 def test_the_projection_of_balls_holds_that_of_each_point_in_them():
     rng = np.random.default_rng(0)
     for middle in rng.normal(size=(40, 4)).round(1):

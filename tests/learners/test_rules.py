@@ -58,6 +58,14 @@ def test_a_rule_that_reads_its_play_loses_no_weight(table, eta, monkeypatch):
     assert ours.log_weights == pytest.approx(theirs.log_weights, abs=1e-8)
 
 
+@pytest.mark.parametrize("T", [20, 60], ids=["one by one", "by guessing"])
+@pytest.mark.parametrize("scale", [2.0**-560, 2.0**-900])
+def test_regret_matching_plays_alike_on_tiny_losses(scale, T):
+    losses = np.random.default_rng(0).random((T, 3))
+    usual, tiny = (boundlab.run("regret-matching", losses * x).losses for x in (1, scale))
+    assert tiny / scale == pytest.approx(usual)
+
+
 def test_a_share_step_is_fixed_share():
     rule = Rule(
         params={"eta": "(0, inf)", "alpha": "(0, 1)"},

@@ -17,7 +17,7 @@ from boundlab.numerics.arrays import (
     Undecided,
     balls,
     dot,
-    least,
+    greatest,
     total,
 )
 from boundlab.numerics.weights import Weights
@@ -89,7 +89,7 @@ class Floats(Arithmetic):
             if (negative := mantissa < -_ROUNDING).any():
                 raise Failure("is negative", negative)
             logs = np.where(mantissa > 0, logs, -np.inf)
-            logs = np.where(least(-logs) == np.inf, np.log(prior), logs)
+            logs = np.where(greatest(logs) == -np.inf, np.log(prior), logs)
         return Weights.from_logs(logs)
 
     def mean(self, weights: Array, each: Array) -> Array:

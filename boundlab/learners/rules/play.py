@@ -1,4 +1,8 @@
-"""Playing a rule, trial by trial or, where its states only accumulate, all at once."""
+"""Playing a rule, by the quickest of three ways that its formulas and the game allow.
+
+If its states only accumulate and never read the play, a block is played all at once. Otherwise it
+is tried in the ordinary floats of `unchecked`. The careful way, trial by trial, always works.
+"""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -11,14 +15,16 @@ import numpy as np
 from boundlab.core.sequence import Sequence
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
-from boundlab.formulas.tree import Call, Name, Node, walk
+from boundlab.formulas.tree import Call, Name
 from boundlab.learners.algorithm import Algorithm, State
 from boundlab.learners.rules import fixed_point, scaled, unchecked
 from boundlab.learners.rules.arithmetic import Balls, Failure, Floats, Values
 from boundlab.learners.rules.definition import Definition
+from boundlab.learners.rules.growth import growth
 from boundlab.numerics.arrays import (
     Array,
     Undecided,
+    greatest,
     in_balls,
     least,
     like,
@@ -29,26 +35,9 @@ from boundlab.numerics.weights import Weights
 
 T = TypeVar("T")
 
-# The floats in which a block is tried unchecked. On most systems the second has a far wider range.
-_FLOATS = (np.float64, np.longdouble)
-
-
-def _only_adds(name: str, update: Node) -> bool:
-    """Whether an update moves the state by adding to it, so that it grows only slowly."""
-    if Name(name) not in walk(update):
-        return True
-    if not isinstance(update, Call) or update.head not in ("+", "-", "max", "min"):
-        return update == Name(name)
-    return all(_only_adds(name, arg) for arg in update.args)
-
-
-def _accumulates(name: str, update: Node, heads: str) -> bool:
-    """Whether the state occurs once, as a term for the `heads` "+-" or as a factor for "*/"."""
-    if not isinstance(update, Call) or update.head not in heads:
-        return update == Name(name)
-    left, right = (Name(name) in walk(arg) for arg in update.args)
-    once = left != right and (left or update.head == heads[0])
-    return once and _accumulates(name, update.args[right], heads)
+# Long doubles have a far wider range on most systems. They are quicker than the careful way for up
+# to this many weights a trial.
+_MOST_LONG_DOUBLES = 1000
 
 
 @dataclass
@@ -72,25 +61,15 @@ class RulePlay(Algorithm):
     ) -> None:
         self.name, self.rule, self.game = name, rule, game
         self.input = next(iter(rule.inputs))
-        pairs = {
-            name
-            for name, (start, update) in rule.state.items()
-            if rule.share
-            or scaled.is_scaled(start.tree, set())
-            or not _only_adds(name, update.tree)
-        }
-        self.arithmetic = Balls() if in_balls(game.advice) else Floats(frozenset(pairs))
+        self.pairs, self.joins = growth(tuple(rule.state.items()), shares=bool(rule.share))
+        self.arithmetic = Balls() if in_balls(game.advice) else Floats(self.pairs)
         self.prior = np.broadcast_to(game.prior, game.advice.shape[1:])
         own = {name: game.extras[name][0] for name in rule.own}
         # In a crowd, `self.prior` is that of a whole column, and the formulas speak of one expert.
         self.sizes = like(game.advice, game.multiplicities or 1)
         self.constants = {**constants, **own, "prior": self.prior / self.sizes}
-        self.pairs, self.reads_play = pairs, bool(rule.mentioned & {"h", "r"})
-        self.accumulates = not (rule.share or "avg" in rule.mentioned) and all(
-            _accumulates(name, update.tree, "*/" if name in pairs else "+-")
-            and not update.symbols & rule.state.keys() - {name}
-            for name, (_, update) in rule.state.items()
-        )
+        self.reads_play = bool(rule.mentioned & {"h", "r"})
+        self.accumulates = self.joins.keys() == rule.state.keys() and "avg" not in rule.mentioned
         self._loops: dict[type, unchecked.Loop] = {}
 
     @property
@@ -164,7 +143,7 @@ class RulePlay(Algorithm):
 
         A trial may be asked for twice, and then the second answer counts.
         """
-        for floats in _FLOATS if self._may_go_unchecked else ():
+        for floats in self._unchecked_floats:
             with suppress(FloatingPointError), np.errstate(all="raise"):
                 return self._unchecked(state, trials, answer, floats)
         shown = []
@@ -175,8 +154,11 @@ class RulePlay(Algorithm):
         return Weights.stacked(shown), state
 
     @cached_property
-    def _may_go_unchecked(self) -> bool:
-        return not self._exact and unchecked.can_play(self.rule)
+    def _unchecked_floats(self) -> tuple[type, ...]:
+        """The kinds of float in which a block is tried, in turn."""
+        if self._exact or not unchecked.can_play(self.rule):
+            return ()
+        return (float, np.longdouble) if self.prior.size <= _MOST_LONG_DOUBLES else (float,)
 
     def _unchecked(
         self, before: _Moment, trials: int, answer: unchecked.Answer | Array, floats: type
@@ -195,11 +177,9 @@ class RulePlay(Algorithm):
             rule = self.rule
             extras = {name: x for name, x in self.game.extras.items() if name not in rule.own}
             args: tuple[Any, ...] = rule, self.constants, extras, self.prior.astype(floats)
-            if self.accumulates and self.prior.size <= fixed_point.MOST_WEIGHTS:
-                joins = {name: np.multiply if name in self.pairs else np.add for name in rule.state}
-                self._loops[floats] = fixed_point.FixedPoint(joins, *args)
-            else:
-                self._loops[floats] = unchecked.Loop(*args)
+            guesses = self.accumulates and self.prior.size <= fixed_point.MOST_WEIGHTS
+            loop = fixed_point.FixedPoint(self.joins, *args) if guesses else unchecked.Loop(*args)
+            self._loops[floats] = loop
         return self._loops[floats]
 
     def _all_at_once(self, before: _Moment, losses: Array) -> tuple[Weights, _Moment]:
@@ -271,7 +251,7 @@ class RulePlay(Algorithm):
             elif head == "sum_i":
                 values[name] = total(each * self.sizes)
             else:
-                values[name] = least(each) if head == "min_i" else -least(-each)
+                values[name] = least(each) if head == "min_i" else greatest(each)
 
     def _place(self, formula: Formula, values: Values, where: Array) -> str:
         """The trial and the expert of the first failure, with the values that the formula read."""

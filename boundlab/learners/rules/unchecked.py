@@ -21,9 +21,10 @@ from boundlab.numerics.weights import Weights
 # Gives the losses of a trial, from its number and the weights that were played on it.
 Answer = Callable[[int, Array], Array]
 
-# A total weight that has used no more than this share of the floats' range of exponents can be
-# multiplied by any loss.
+# A total weight within this share of the floats' range of exponents leaves room for any mean.
 _SAFE_EXPONENTS = 0.65
+# Beside a total weight above this, what underflow takes from a mean is itself next to nothing.
+_SMALL_TOTAL = 1e-10
 
 
 class Stretch(NamedTuple):
@@ -68,9 +69,7 @@ class Loop:
         """
         masses, totals, states = self.stretch(states, trials, answer)
         _require_no_negative(masses)
-        widest = np.finfo(totals.dtype).max ** _SAFE_EXPONENTS
-        if not 1 / widest < totals.min() <= totals.max() < widest:
-            raise FloatingPointError("a mean may have left the floats, which raises no flag")
+        _require_room(totals, np.ones(1) if callable(answer) else answer)
 
         def logs() -> Array:
             return np.asarray(log(masses) - log(totals), dtype=float)
@@ -144,6 +143,15 @@ class Loop:
         """Where every weight is 0, the prior is played."""
         _require_no_negative(masses)
         return choose(total == 0, self.prior, masses), total + (total == 0)
+
+
+def _require_room(totals: Array, losses: Array) -> None:
+    """A sum of products may leave the floats without raising a flag."""
+    low, widest = totals.min(), np.finfo(totals.dtype).max ** _SAFE_EXPONENTS
+    if low < _SMALL_TOTAL:
+        low *= abs(losses).min(where=losses != 0, initial=1)
+    if not 1 / widest < low <= totals.max() < widest:
+        raise FloatingPointError("a mean may have overflowed or underflowed")
 
 
 def _require_no_negative(masses: Array) -> None:
