@@ -322,7 +322,12 @@ def test_a_state_may_be_the_same_for_every_expert():
 
 @pytest.mark.parametrize(
     "update",
-    ["S + avg(l*x) - y*l", "ifpos(S - m, S/2, S + max(r, 0, h - x))", "S + avg(c)*r + avg(t)/99"],
+    [
+        "S + avg(l*x) - y*l",
+        "ifpos(S - m, S/2, S + max(r, 0, h - x))",
+        "S + avg(c)*r + avg(t)/99",
+        "S - max_i(S) + min_i(r*c) + sum_i(c)*r/sum_i(1)",
+    ],
 )
 def test_the_unchecked_loop_reads_means_cases_and_other_variables(update, monkeypatch):
     unit, rng = "[0, 1]", np.random.default_rng(0)
@@ -336,6 +341,21 @@ def test_the_unchecked_loop_reads_means_cases_and_other_variables(update, monkey
         quick = boundlab.run(rule, losses, values=values)
     monkeypatch.setattr("boundlab.learners.rules.unchecked.can_play", lambda rule: False)
     assert quick.losses == pytest.approx(boundlab.run(rule, losses, values=values).losses)
+
+
+@pytest.mark.parametrize("shape", [(60, 3), (20, 4, 3)], ids=["by guessing", "one by one"])
+def test_a_total_over_a_crowd_counts_each_expert(shape, monkeypatch):
+    rule = Rule(state={"S": ["0", "S + r*sum_i(l)/n"]}, weight="exp(S - max_i(S))")
+    request = Request(learner=rule)
+    problem, point = build_for_run(request.load_learner(), request), {"n": 8, "T": shape[0]}
+    losses = np.random.default_rng(0).random(shape)
+    with monkeypatch.context() as patch:
+        patch.setattr("boundlab.learners.rules.play.RulePlay.update", None)
+        crowd = replace(Sequence.of_losses(losses), multiplicities=(1, 5, 2))
+        quick = problem.play(point, crowd, None)
+    monkeypatch.setattr("boundlab.learners.rules.unchecked.can_play", lambda rule: False)
+    singly = Sequence.of_losses(losses.repeat((1, 5, 2), axis=-1))
+    assert quick.losses == pytest.approx(problem.play(point, singly, None).losses)
 
 
 def test_a_mean_may_be_of_a_constant():

@@ -17,12 +17,13 @@ from boundlab.formulas import Formula
 from boundlab.formulas.floats import compile_floats
 from boundlab.formulas.tree import TWO, Call, Name, Node, call, is_constant, rewritten, walk
 from boundlab.learners.rules.arithmetic import Values
-from boundlab.numerics.arrays import Array, total
+from boundlab.numerics.arrays import Array, greatest, least, total
 
 Columns = dict[str, Iterable[Any]]
 
-# The column that `avg` reads. No name in a formula has a space.
-WEIGHTS = "the weights"
+# The columns that `avg` and `sum_i` read. No name in a formula has a space.
+WEIGHTS, SIZES = "the weights", "the sizes"
+_ACROSS_EXPERTS = ("avg", "max_i", "min_i", "sum_i")
 # Each of these raises the processor's flags where its value overflows, underflows or is undefined.
 _OPERATIONS: dict[str, Callable[..., Array]] = {
     "+": np.add,
@@ -43,7 +44,7 @@ _OPERATIONS: dict[str, Callable[..., Array]] = {
 
 def has_column(formula: Formula) -> bool:
     calls = (x for x in walk(formula.tree) if isinstance(x, Call))
-    return all(x.head in (*_OPERATIONS, "avg", "ifpos") for x in calls)
+    return all(x.head in (*_OPERATIONS, *_ACROSS_EXPERTS, "ifpos") for x in calls)
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,10 @@ class Chain:
 def _applied(head: str, args: list[Iterator[Array]], columns: Columns) -> Iterator[Array]:
     if head == "avg":
         return map(_average, columns[WEIGHTS], *args)
+    if head == "sum_i":
+        return map(partial(_for_each, total), map(np.multiply, columns[SIZES], *args))
+    if head in ("max_i", "min_i"):
+        return map(partial(_for_each, greatest if head == "max_i" else least), *args)
     if head == "ifpos":
         return map(lambda test, then, otherwise: np.where(test > 0, then, otherwise), *args)
     operation = _OPERATIONS[head]
@@ -96,7 +101,14 @@ def watching(now: Values, names: Iterable[str]) -> Columns:
 def _average(weights: Array, each: Array) -> Array:
     """It is exact where all the experts agree."""
     first = each[..., :1]
-    return np.broadcast_to(first + total(weights * (each - first)), each.shape)
+    return np.asarray(first + _for_each(total, weights * (each - first)))
+
+
+def _for_each(measure: Callable[[Array], Array], values: Array) -> Array:
+    """A measure over the experts, repeated for each of them."""
+    repeated = np.empty_like(values)
+    repeated[...] = measure(values)
+    return repeated
 
 
 @dataclass(frozen=True)
@@ -117,7 +129,7 @@ class Program:
 def program(
     weight: Formula, updates: tuple[tuple[str, Formula], ...], inputs: tuple[str, ...]
 ) -> Program:
-    changing = {*inputs, "h", "r", "t", "avg", *dict(updates)}
+    changing = {*inputs, "h", "r", "t", *_ACROSS_EXPERTS, *dict(updates)}
     numbers, constants = dict[Node, Name](), dict[Node, Name]()
 
     def number(node: Node) -> Node | None:

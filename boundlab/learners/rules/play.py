@@ -19,6 +19,7 @@ from boundlab.formulas.tree import Call, Name
 from boundlab.learners.algorithm import Algorithm, State
 from boundlab.learners.rules import fixed_point, scaled, unchecked
 from boundlab.learners.rules.arithmetic import Balls, Failure, Floats, Values
+from boundlab.learners.rules.columns import SIZES
 from boundlab.learners.rules.definition import Definition
 from boundlab.learners.rules.growth import growth
 from boundlab.numerics.arrays import (
@@ -176,7 +177,8 @@ class RulePlay(Algorithm):
         if floats not in self._loops:
             rule = self.rule
             extras = {name: x for name, x in self.game.extras.items() if name not in rule.own}
-            args: tuple[Any, ...] = rule, self.constants, extras, self.prior.astype(floats)
+            constants = self.constants | {SIZES: self.sizes}
+            args: tuple[Any, ...] = rule, constants, extras, self.prior.astype(floats)
             guesses = self.accumulates and self.prior.size <= fixed_point.MOST_WEIGHTS
             loop = fixed_point.FixedPoint(self.joins, *args) if guesses else unchecked.Loop(*args)
             self._loops[floats] = loop

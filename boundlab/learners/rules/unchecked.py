@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boundlab.learners.rules.arithmetic import Values
-from boundlab.learners.rules.columns import WEIGHTS, Columns, has_column, program, watching
+from boundlab.learners.rules.columns import SIZES, WEIGHTS, Columns, has_column, program, watching
 from boundlab.learners.rules.definition import Definition
 from boundlab.numerics.arrays import Array, choose, for_speed, log, quick_dot, quick_total, stack
 from boundlab.numerics.weights import Weights
@@ -43,7 +43,8 @@ def can_play(rule: Definition) -> bool:
 class Loop:
     """A rule in one game or batch, in the floats of the `prior`. `extras` have a row a trial.
 
-    Every value has the shape of the prior, since NumPy is slower when it must broadcast.
+    `constants` also has the `SIZES` of a crowd's columns. Every value has the shape of the prior,
+    since NumPy is slower when it must broadcast.
     """
 
     def __init__(
@@ -54,7 +55,7 @@ class Loop:
         self.prior, self.is_even = self._filled(prior), bool((prior == prior.flat[0]).all())
         updates = tuple((name, update) for name, (_, update) in rule.state.items())
         self.program = program(rule.weight, updates, (self.input, *extras))
-        found = self.program.values_of_constants(constants)
+        found = self.program.values_of_constants(constants) | {SIZES: constants[SIZES]}
         self.constants = {name: repeat(self._filled(x)) for name, x in found.items()}
 
     def _filled(self, value: Any) -> Array:
