@@ -196,13 +196,14 @@ class _Tables:
         if classes * len(prefixes) > _CELLS_PER_ENTRY * self.query.effort * self.T:
             yield None
             return
-        k, size = self._classes(shifts[-1:] if affine else shifts)
-        m = self.sizes[size]
+        k, size = self._classes(shifts[-1:].repeat(2) if affine else shifts)
+        m, first_half = self.sizes[size], np.arange(len(k)) < len(k) / 2
         for t in self._blocks(prefixes, len(k)):
-            T, floor = t[:, None, None], self._floor(t, size)
-            for ends in (np.maximum(most + 1, m - 1), T - 1) if affine else (k,):
-                best = np.where((m - 1 <= ends) & (ends < T), floor, np.inf)
-                yield Candidates(T, best, {"k": ends, "m": m}, exact=False)
+            T = t[:, None, None]
+            if affine:  # each size of pool comes twice, once for each end
+                k = np.where(first_half, np.maximum(most + 1, m - 1), T - 1)
+            best = np.where((m - 1 <= k) & (k < T), self._floor(t, size), np.inf)
+            yield Candidates(T, best, {"k": k, "m": m}, exact=False)
 
     def _classes(self, shifts: Array) -> tuple[Array, Array]:
         """Each k with each feasible size of pool, the latter as an index into `sizes`."""

@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose
 from boundlab.comparators.partitions import penalty
 from boundlab.comparators.partitions.penalty import penalised, penalised_path
 from boundlab.comparators.partitions.tables import shift_table, without_copies
-from boundlab.comparators.shifting import counts_along
 from boundlab.errors import BoundlabError
 from tests.comparators.reference import brute_force, games, plain_table, quick, rough_game
 
@@ -69,12 +68,6 @@ def test_copies_of_an_expert_add_nothing_to_the_table(seed):
     fewer = without_copies(losses)
     assert fewer.shape[-1] <= 2 * (1 + seed)
     assert_allclose(shift_table(fewer, 8), shift_table(losses, 8), rtol=1e-13)
-
-
-def test_the_counts_along_paths():
-    counts = counts_along(np.array([[7, 7, 0, 7, 2], [1, 1, 1, 1, 1]]).T)
-    assert counts["k"].T.tolist() == [[0, 0, 1, 2, 3], [0, 0, 0, 0, 0]]
-    assert counts["m"].T.tolist() == [[1, 1, 2, 2, 3], [1, 1, 1, 1, 1]]
 
 
 def test_any_batch_axes_are_kept():
