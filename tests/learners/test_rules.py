@@ -45,9 +45,14 @@ def test_each_spelling_of_hedge_survives_a_comeback_from_far_below_floats(table)
 
 @pytest.mark.parametrize("eta", [50, 500], ids=["within long doubles", "below them"])
 @pytest.mark.parametrize(
-    "table", [HEDGES["regrets"], {"state": {"W": ["1", "W*exp(eta*r)"]}, "weight": "W"}]
+    "table",
+    [
+        HEDGES["regrets"],
+        {"state": {"W": ["1", "W*exp(eta*r)"]}, "weight": "W"},
+        HEDGES["products"] | {"share": "v"},
+    ],
 )
-def test_a_rule_that_reads_its_play_loses_no_weight(table, eta, monkeypatch):
+def test_a_rule_that_goes_trial_by_trial_loses_no_weight(table, eta, monkeypatch):
     monkeypatch.setattr("boundlab.core.sequence._BLOCK", 100)
     losses = np.array([[0.0, 1.0]] * 60 + [[1.0, 0.0]] * 65)
     ours, theirs = (
@@ -75,6 +80,26 @@ def test_a_share_step_is_fixed_share():
     params = {"eta": 2, "alpha": 0.1}
     expected = boundlab.run("fixed-share", LOSSES, params=params).losses
     assert boundlab.run(rule, LOSSES, params=params).losses == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("shape", [(30, 3), (20, 4, 3)], ids=["one game", "a batch"])
+def test_the_unchecked_loop_shares_as_the_careful_one_does(shape, monkeypatch):
+    rule = Rule(state={"W": ["2", "W*(1 + r/2)"]}, weight="W", share="(t*v + v^2 + 1/n)/(t + 1)")
+    request = Request(learner=rule)
+    problem, point = build_for_run(request.load_learner(), request), {"n": 8, "T": shape[0]}
+    game = Sequence.of_losses(np.random.default_rng(0).random(shape))
+    game = replace(game, multiplicities=(1, 5, 2), shares=(3, 1, 1))
+    with monkeypatch.context() as patch:
+        patch.setattr("boundlab.learners.rules.play.RulePlay.update", None)
+        quick = problem.play(point, game, None)
+    monkeypatch.setattr("boundlab.learners.rules.unchecked.can_play", lambda rule: False)
+    assert quick.weights == pytest.approx(problem.play(point, game, None).weights)
+
+
+def test_a_share_step_does_not_hide_a_negative_weight():
+    rule = Rule(state={"W": ["1", "W*(1 - 9*l/8)"]}, weight="W", share="v/2 + 1/n")
+    with pytest.raises(BoundlabError, match="is negative on trial 1, for expert 2"):
+        boundlab.run(rule, [[0, 1], [0, 0]])
 
 
 def plain_loop(weight, update, state, losses):

@@ -48,6 +48,10 @@ class Arithmetic(ABC):
         """In proportion to the prior times the formula, or the prior where that is 0 for all."""
 
     @abstractmethod
+    def each_of(self, weights: Weights, sizes: Array) -> Any:
+        """The weight of one expert in each column, in the form of a state. A share calls it v."""
+
+    @abstractmethod
     def mean(self, weights: Array, each: Array) -> Array:
         """It is exact where all the experts agree, so that a regret of 0 has no sign."""
 
@@ -58,7 +62,7 @@ _scaled = lru_cache(maxsize=1024)(scaled.compile_scaled)
 
 @dataclass
 class Floats(Arithmetic):
-    """The states in `pairs` are held with a scale."""
+    """The names in `pairs` are held with a scale."""
 
     pairs: frozenset[str]
 
@@ -92,6 +96,10 @@ class Floats(Arithmetic):
             logs = np.where(greatest(logs) == -np.inf, np.log(prior), logs)
         return Weights.from_logs(logs)
 
+    def each_of(self, weights: Weights, sizes: Array) -> scaled.Pair:
+        logs = weights.in_logs()
+        return (logs > -np.inf) / sizes, np.where(logs > -np.inf, logs / np.log(2), 0)
+
     def mean(self, weights: Array, each: Array) -> Array:
         first = each[..., :1]
         return np.asarray(first + dot(weights, each - first)[..., None])
@@ -122,6 +130,9 @@ class Balls(Arithmetic):
             raise Undecided
         alone = (each == 0).sum(axis=-1, keepdims=True) == each.shape[-1] - 1
         return Weights(np.where(alone & (each > 0), balls(1), each / total(each)))
+
+    def each_of(self, weights: Weights, sizes: Array) -> Array:
+        return np.asarray(weights.plain / sizes)
 
     def mean(self, weights: Array, each: Array) -> Array:
         heaviest = weights.astype(float).argmax(axis=-1)[..., None]

@@ -24,6 +24,14 @@ Columns = dict[str, Iterable[Any]]
 # The columns that `avg` and `sum_i` read. No name in a formula has a space.
 WEIGHTS, SIZES = "the weights", "the sizes"
 _ACROSS_EXPERTS = ("avg", "max_i", "min_i", "sum_i")
+
+
+def nonnegative(weights: Array) -> Array:
+    if not weights.min() >= 0:
+        raise FloatingPointError("a weight is negative")
+    return weights
+
+
 # Each of these raises the processor's flags where its value overflows, underflows or is undefined.
 _OPERATIONS: dict[str, Callable[..., Array]] = {
     "+": np.add,
@@ -39,6 +47,7 @@ _OPERATIONS: dict[str, Callable[..., Array]] = {
     "ln": np.log,
     "sqrt": np.sqrt,
     "square": np.square,
+    "nonnegative": nonnegative,
 }
 
 
@@ -127,7 +136,10 @@ class Program:
 
 @lru_cache(maxsize=256)
 def program(
-    weight: Formula, updates: tuple[tuple[str, Formula], ...], inputs: tuple[str, ...]
+    weight: Formula,
+    share: Formula | None,
+    updates: tuple[tuple[str, Formula], ...],
+    inputs: tuple[str, ...],
 ) -> Program:
     changing = {*inputs, "h", "r", "t", *_ACROSS_EXPERTS, *dict(updates)}
     numbers, constants = dict[Node, Name](), dict[Node, Name]()
@@ -145,12 +157,19 @@ def program(
             return None
         return constants.setdefault(node, Name(f"constant {len(constants)}"))
 
-    def named(formula: Formula) -> Chain:
-        return Chain.of(rewritten(rewritten(formula.tree, number), constant))
+    def named(formula: Node) -> Chain:
+        return Chain.of(rewritten(rewritten(formula, number), constant))
 
     return Program(
-        named(weight),
-        {name: named(update) for name, update in updates},
+        named(weight.tree),
+        {name: named(_shared(update, share) if share else update.tree) for name, update in updates},
         {x.name: Chain.of(node) for node, x in constants.items()},
         {x.name: compile_floats(node)({}) for node, x in numbers.items()},
     )
+
+
+def _shared(update: Formula, share: Formula) -> Node:
+    """The update of a weight, followed by its share step, as one formula."""
+    masses = call("nonnegative", call("*", Name("prior"), update.tree))
+    posterior: dict[Node, Node] = {Name("v"): call("/", masses, call("sum_i", masses))}
+    return call("/", rewritten(share.tree, posterior.get), Name("prior"))

@@ -63,7 +63,7 @@ class RulePlay(Algorithm):
         self.name, self.rule, self.game = name, rule, game
         self.input = next(iter(rule.inputs))
         self.pairs, self.joins = growth(tuple(rule.state.items()), shares=bool(rule.share))
-        self.arithmetic = Balls() if in_balls(game.advice) else Floats(self.pairs)
+        self.arithmetic = Balls() if in_balls(game.advice) else Floats(self.pairs | {"v"})
         self.prior = np.broadcast_to(game.prior, game.advice.shape[1:])
         own = {name: game.extras[name][0] for name in rule.own}
         # In a crowd, `self.prior` is that of a whole column, and the formulas speak of one expert.
@@ -102,7 +102,7 @@ class RulePlay(Algorithm):
             posterior = self._evaluated(
                 f"update of {name}", rule.weight, values | states, self._as_weights
             )
-            values["v"] = posterior.plain / self.sizes
+            values["v"] = self.arithmetic.each_of(posterior, self.sizes)
             states[name] = self._evaluated("share", self._shared, values, self._as_state(name))
         return _Moment(self, t + 1, states)
 

@@ -13,7 +13,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boundlab.learners.rules.arithmetic import Values
-from boundlab.learners.rules.columns import SIZES, WEIGHTS, Columns, has_column, program, watching
+from boundlab.learners.rules.columns import (
+    SIZES,
+    WEIGHTS,
+    Columns,
+    has_column,
+    nonnegative,
+    program,
+    watching,
+)
 from boundlab.learners.rules.definition import Definition
 from boundlab.numerics.arrays import Array, choose, for_speed, log, quick_dot, quick_total, stack
 from boundlab.numerics.weights import Weights
@@ -36,8 +44,8 @@ class Stretch(NamedTuple):
 
 
 def can_play(rule: Definition) -> bool:
-    formulas = (rule.weight, *(update for _, update in rule.state.values()))
-    return not rule.share and all(map(has_column, formulas))
+    formulas = (rule.weight, rule.share, *(update for _, update in rule.state.values()))
+    return all(has_column(formula) for formula in formulas if formula)
 
 
 class Loop:
@@ -54,7 +62,7 @@ class Loop:
         self.ones = for_speed(np.ones(prior.shape, prior.dtype))
         self.prior, self.is_even = self._filled(prior), bool((prior == prior.flat[0]).all())
         updates = tuple((name, update) for name, (_, update) in rule.state.items())
-        self.program = program(rule.weight, updates, (self.input, *extras))
+        self.program = program(rule.weight, rule.share, updates, (self.input, *extras))
         found = self.program.values_of_constants(constants) | {SIZES: constants[SIZES]}
         self.constants = {name: repeat(self._filled(x)) for name, x in found.items()}
 
@@ -69,7 +77,7 @@ class Loop:
         `answer` may be the losses themselves, if they do not depend on the weights.
         """
         masses, totals, states = self.stretch(states, trials, answer)
-        _require_no_negative(masses)
+        nonnegative(masses)
         _require_room(totals, np.ones(1) if callable(answer) else answer)
 
         def logs() -> Array:
@@ -142,8 +150,7 @@ class Loop:
 
     def or_the_prior(self, masses: Array, total: Any) -> tuple[Array, Any]:
         """Where every weight is 0, the prior is played."""
-        _require_no_negative(masses)
-        return choose(total == 0, self.prior, masses), total + (total == 0)
+        return choose(total == 0, self.prior, nonnegative(masses)), total + (total == 0)
 
 
 def _require_room(totals: Array, losses: Array) -> None:
@@ -153,8 +160,3 @@ def _require_room(totals: Array, losses: Array) -> None:
         low *= abs(losses).min(where=losses != 0, initial=1)
     if not 1 / widest < low <= totals.max() < widest:
         raise FloatingPointError("a mean may have overflowed or underflowed")
-
-
-def _require_no_negative(masses: Array) -> None:
-    if not masses.min() >= 0:
-        raise FloatingPointError("a weight is negative")
