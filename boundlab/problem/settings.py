@@ -53,7 +53,7 @@ def choose_setting(
     ):
         loss = LINEAR.name
     elif model:
-        loss = _default(model.scored_by, theorem.losses if theorem else ())
+        loss = _default(model.scored_by or (LINEAR.name,), theorem.losses if theorem else ())
     else:
         loss = _implied_loss(prediction, learner)
     prediction = prediction or _default_prediction(loss, rules, learner, model)

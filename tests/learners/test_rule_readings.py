@@ -86,3 +86,9 @@ def test_the_advice_on_the_prior_keeps_the_algorithm():
 def test_a_bare_log_would_make_another_algorithm_in_base_2(table):
     with pytest.raises(BoundlabError, match=r"Either .*ln\(.*\n  or .*log2\("):
         Rule(**table)
+
+
+def test_a_rule_that_reads_no_loss_cannot_average():
+    rule = Rule(inputs={"x": "(0, 1)"}, state={"W": ["1", "W*x"]}, weight="W")
+    with pytest.raises(BoundlabError, match="the prediction is draw, not average"):
+        boundlab.check(rule, "sum(ln(x/avg(x))) <= ln(n)", params={"prediction": "average"})
