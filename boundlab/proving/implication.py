@@ -136,7 +136,9 @@ def _least(passes: Callable[[Decimal], object], start: Decimal) -> Decimal | Non
 
 
 def _between(low: Decimal, high: Decimal) -> Decimal | None:
-    middle = Decimal(0) if low < 0 < high else _SHORT.plus((low + high) / 2)
+    """A short value about halfway, if any lies strictly between."""
+    halfway = min(_SHORT.plus((low + high) / 2), _SHORT.next_minus(high))
+    middle = Decimal(0) if low < 0 < high else halfway
     return middle if low < middle < high and high - low > _FINEST else None
 
 

@@ -226,6 +226,11 @@ def test_the_least_constant():
     assert proof.theorem.startswith(WM)
 
 
+def test_the_least_constant_may_be_a_power_of_ten():
+    stated = claim("loss <= C*T", beta="1/2")
+    assert least_constant(stated, WM, VOTE, "C", 0.99999)[0] == 1
+
+
 def test_no_constant_may_do():
     assert least_constant(claim("regret <= C*ln(n)", beta="1/2"), WM, VOTE, "C", 1) is None
 
