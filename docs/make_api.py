@@ -15,7 +15,8 @@ from boundlab.bounds import bits
 from boundlab.checking.sharpen import Sharpened
 from boundlab.checking.worst_case import WorstCase
 from boundlab.datasets.slides import Design
-from boundlab.proving.inequalities import Derivation, Step
+from boundlab.proving.inequalities import Derivation
+from boundlab.proving.region import Step
 from boundlab.results.result import FaultRecord, GameRecord
 
 MODULES = boundlab, comparators, bits, plots, strategies

@@ -70,7 +70,7 @@ def _trials_to_test(problem: Problem) -> int | None:
     """On how many trials a proof needs a user's scheme to be one, or None if on too many."""
     if problem.scheme is None or problem.scheme.known:
         return 0
-    from boundlab.proving.inequalities import Region
+    from boundlab.proving.region import Region
 
     limits = tuple(x for x in problem.claim.conditions if x.symbols == {"T"})
     region = Region((Formula.of("T >= 1"), *limits), frozenset("T"))

@@ -31,7 +31,7 @@ from boundlab.numerics.arrays import Array
 from boundlab.quantities import QUANTITIES
 
 if TYPE_CHECKING:
-    from boundlab.proving.inequalities import Step
+    from boundlab.proving.region import Step
 
 # What stands in for the claim where only predictions are wanted.
 NO_CLAIM = "0 <= 0"

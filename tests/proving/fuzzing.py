@@ -10,7 +10,7 @@ from boundlab.bounds.catalogue import THEOREMS
 from boundlab.formulas import Formula
 from boundlab.formulas.tree import Call, Name, Number, call, walk
 from boundlab.proving.facts import WHOLE, domain, symbols_in
-from boundlab.proving.inequalities import Region
+from boundlab.proving.region import Region
 from tests.proving.claims import settings_of
 from tests.proving.corpus import TRUE
 

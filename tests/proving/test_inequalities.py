@@ -11,7 +11,8 @@ from flint import ctx
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
 from boundlab.proving.facts import domain, symbols_in
-from boundlab.proving.inequalities import Region, prove
+from boundlab.proving.inequalities import prove
+from boundlab.proving.region import Region
 from tests.proving.corpus import FALSE, TRUE
 from tests.proving.fuzzing import random_step, step_failure
 
