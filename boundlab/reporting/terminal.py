@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, get_args
 from boundlab.reporting import wording
 from boundlab.reporting.documents import plain
 from boundlab.reporting.documents.document import Block, Facts, Items, Listing, Paragraph, Section
-from boundlab.reporting.rules import proof_blocks
 from boundlab.reporting.trials import departure_blocks, fault_blocks, trial_table
 from boundlab.results.result import GameRecord, Result, Verdict
 
@@ -54,7 +53,10 @@ def _details(result: Result) -> Iterator[Block]:
     )
     if result.witness:
         yield from _witness(result, result.witness)
-    yield from proof_blocks(result)
+    if result.rule:
+        from boundlab.reporting.rules import proof_blocks
+
+        yield from proof_blocks(result)
     yield from map(Paragraph, [wording.how_known(result), *wording.chain(result)])
     for number, other in enumerate(result.other_witnesses, 2):
         yield from _witness(result, other, f"Witness {number}, of another fault")

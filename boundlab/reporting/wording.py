@@ -4,12 +4,10 @@ import math
 import shlex
 from typing import Any
 
-from boundlab.bounds.catalogue import THEOREMS
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
 from boundlab.formulas.formula import read
 from boundlab.formulas.notation import Notation
-from boundlab.learners.rules.rule import Rule
 from boundlab.proving.kernel import has_proof
 from boundlab.reporting.documents.document import Code, Math, Text, Typeset, joined
 from boundlab.results.result import GameRecord, PhaseRecord, ProofRecord, Result
@@ -69,6 +67,8 @@ def read_back(result: Result, text: str) -> Formula:
     """A result's claim or assumption, in its rule's own names if it has one."""
     if not (result.builtin and result.rule):
         return Formula.of(text, free=True)
+    from boundlab.learners.rules.rule import Rule
+
     rule = Rule(result.learner, **result.rule)
     return rule.for_the_judge(read(text, Notation(free=True, own=rule.vocabulary)).one)
 
@@ -147,16 +147,17 @@ def how_known(result: Result) -> str:
     if result.proof:
         return _how_proved(result.proof)
     if result.witness is None:
-        cited = (
-            " The theorem is cited, and not machine-checked."
-            if result.builtin
-            and (theorem := THEOREMS.get(result.theorem or ""))
-            and not has_proof(theorem)
-            else ""
-        )
+        cited = " The theorem is cited, and not machine-checked." if _only_cited(result) else ""
         found = f"No counterexample was found, which is not a proof.{cited}"
         return result.reason or " ".join([found, *_remarks(result.closest)])
     return how_confirmed(result, result.witness)
+
+
+def _only_cited(result: Result) -> bool:
+    from boundlab.bounds.catalogue import THEOREMS
+
+    theorem = THEOREMS.get(result.theorem or "") if result.builtin else None
+    return theorem is not None and not has_proof(theorem)
 
 
 def how_confirmed(result: Result, witness: GameRecord) -> str:

@@ -229,10 +229,10 @@ def test_the_dense_evaluation_can_fail():
     assert step_failure(Formula.of("ln(n) < n - 1"), domain(frozenset("n"))) == {"n": 1}
 
 
-def test_refuting_loads_neither_z3_nor_sympy():
+def test_refuting_loads_no_solver_and_no_learner():
     code = (
-        "import sys; from boundlab.proving.inequalities import prove; prove('x^2 >= x');"
-        "print({'z3', 'sympy'} & sys.modules.keys())"
+        "import sys; from boundlab.proving.inequalities import prove; repr(prove('x^2 >= x'));"
+        "print({'z3', 'sympy', 'boundlab.learners'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
