@@ -5,6 +5,7 @@ extreme at once. A climb can refute a claim, but says nothing of the games that 
 """
 
 from collections.abc import Callable, Generator
+from itertools import product
 from typing import NamedTuple
 
 from boundlab.adversaries.spec import Propose
@@ -17,8 +18,8 @@ from boundlab.search.sizes import MAX_CROWD
 
 # Shorter moves are tried once no longer one helps.
 _STRIDES = (1, 1 / 2)
-# A climb tries at most so many places. A game there may take this share of the spare advice.
-_MOST_MOVES, _SHARE = 40, 1 / 2
+# A climb makes at most so many moves. A game there may take this share of the spare advice.
+_MOST_MOVES, _SHARE = 16, 1 / 2
 
 
 class Foothold(NamedTuple):
@@ -55,18 +56,19 @@ def by_long_run(games: Enlarger, family: Propose, target: Target) -> Climbing:
 
 
 def climb(survey: Callable[[Target], Climbing], start: Target, ways: list[Direction]) -> Climbing:
-    """Go along each of the `ways` in turn, for as long as the `survey` finds a higher place."""
+    """Take the first of the `ways` along which the `survey` finds a higher place, until none does.
+
+    So the early ways are tried again after each move, and should be the cheap ones.
+    """
     if (top := (yield from survey(start))) is None:
         return None
-    moves = [(way, strides) for strides in _STRIDES for way in ways]
-    turn = failures = 0
     for _ in range(_MOST_MOVES):
-        target = moved(top.games[0].point, *moves[turn % len(moves)])
-        found = yield from survey({**target, "n": min(target["n"], MAX_CROWD)})
-        if found and found.height > top.height * RISE:
-            top, failures = found, 0
-            continue
-        turn, failures = turn + 1, failures + 1
-        if failures == len(moves):
+        for strides, way in product(_STRIDES, ways):
+            target = moved(top.games[0].point, way, strides)
+            found = yield from survey({**target, "n": min(target["n"], MAX_CROWD)})
+            if found and found.height > top.height * RISE:
+                top = found
+                break
+        else:
             break
     return top

@@ -64,7 +64,7 @@ def along_parameters(space: ParameterSpace) -> list[Direction]:
 def plain_directions(space: ParameterSpace) -> list[Direction]:
     """Each parameter alone, and then n and T. A game of any shape is some mix of these."""
     wider = wider_for(space.problem)
-    return [*along_parameters(space), wider | LONGER, wider, LONGER, {"T": _DOWN}]
+    return [*along_parameters(space), {"T": _DOWN}, wider, LONGER, wider | LONGER]
 
 
 def directions(space: ParameterSpace, *, leaps: bool) -> Iterator[Direction]:

@@ -278,14 +278,18 @@ class Trend:
         self._leads.append(replace(lead, ahead=None))
 
     def _short_cut(self, lead: _Lead, ahead: float, share: float = 1 / 2) -> Iterator[Batch]:
-        """Move all but T to just past the break, and try ever longer games there."""
+        """Move all but T to just past the break, and try ever longer games there.
+
+        It stops once even a regret in proportion to T would leave the longest far from breaking.
+        """
         target, hardest = moved(lead.last.point, lead.direction, ahead + _PAST_THE_BREAK), 0.0
-        for strides in range(math.ceil(min(ahead, _LONGEST_JUMP + 1)) + 1):
+        most = math.ceil(min(ahead, _LONGEST_JUMP + 1))
+        for strides in range(most + 1):
             T = lead.last.point["T"] * STRIDE**strides
             game = yield from self._games.play(lead.family, {**target, "T": T}, share)
             if game is None and not lead.misses:
                 self._put_off.append(lead)
-            if game is None or game.pressure <= hardest * RISE:
+            if game is None or game.pressure <= max(hardest * RISE, STRIDE ** (strides - most - 1)):
                 return
             hardest = game.pressure
 
