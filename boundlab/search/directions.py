@@ -78,8 +78,8 @@ def directions(space: ParameterSpace, *, leaps: bool) -> Iterator[Direction]:
     if not leaps:
         return
     yield {"T": Move(0.3, of_log=True)}  # for a regret that grows as ln(T)
-    if counts:
-        yield counts | wider | LONGER
+    for number in range(len(counts), 0, -1):
+        yield dict.fromkeys([*counts][:number], _UP) | wider | LONGER  # the first few together
     if problem.varies_prior:
         yield from ({ODDS: Move(1, of_log=True)} | also for also in ({}, LONGER))
     for name in space.ladders:

@@ -128,6 +128,7 @@ class Trend:
         yield from self._pursue(scouting=self._plan.scouting * steps)
         for attempt in (
             self._widen_one_trial,
+            self._widen_crowd,
             self._lengthen_slight_lead,
             self._retry,
             self._climb,
@@ -176,6 +177,21 @@ class Trend:
             start = {**self._smallest, "T": 1}
             yield from self._follow_alone(one_is_right, start, wider_for(self._problem))
 
+    def _widen_crowd(self) -> Iterator[Batch]:
+        """Show the trend in n on games just long enough for the learner to find a right expert.
+
+        A claim's terms in T then hide the least, and less still at a lower rate.
+        """
+        if not self._problem.allows_crowds:
+            return
+        way, space = wider_for(self._problem) | LONGER, self.schedule.runner.space
+        start = moved({**self._smallest, "n": MAX_CROWD}, way, -_RUN_UP)
+        others = (moved(start, x, strides) for strides in (1, 2) for x in along_parameters(space))
+        usual = self._problem.rates(start)
+        for point in (x for x in others if 0 < self._problem.rates(x) < usual / 2):
+            T = math.ceil((1 + math.log(point["n"])) / self._problem.rates(point))
+            yield from self._follow_alone(one_is_right, {**point, "T": T}, way)
+
     def _lengthen_slight_lead(self) -> Iterator[Batch]:
         """For a learner that draws, luck hides the trend in T on all but long games of one kind."""
         if self._problem.tactics.draws:
@@ -183,7 +199,7 @@ class Trend:
             yield from self._follow_alone(slight_lead, start, LONGER)
 
     def _follow_alone(self, family: Propose, start: Target, way: Direction) -> Iterator[Batch]:
-        if game := (yield from self._games.play(family, start, 1)):
+        if not self.outlook and (game := (yield from self._games.play(family, start, 1))):
             self._leads = []
             yield from self._extend(_Lead(family, (game,), way), 1, 1)
             yield from self._pursue(scouting=0)
@@ -202,20 +218,7 @@ class Trend:
         distinct = {game.pressure: (family, game) for family, game in hardest if game}
         for pressure in sorted(distinct, reverse=True)[:_CLIMBS]:
             family, game = distinct[pressure]
-            top = yield from climb(partial(by_pressure, self._games, family), game.point, ways)
-            if top and top.games[0].point["n"] >= MAX_CROWD / 2:
-                yield from self._run_up_to(family, top.games[0].point)
-
-    def _run_up_to(self, family: Propose, top: Target) -> Iterator[Batch]:
-        """A climb has ended at the largest crowd, so follow the trend that leads there.
-
-        Larger games may suit other parameters, so each is also moved a stride, in a longer game.
-        """
-        way = wider_for(self._problem) | LONGER
-        for aside in ({}, *({**x, **LONGER} for x in along_parameters(self.schedule.runner.space))):
-            if not self.outlook:
-                start = moved(moved(top, aside, 1), way, -_RUN_UP)
-                yield from self._follow_alone(family, start, way)
+            yield from climb(partial(by_pressure, self._games, family), game.point, ways)
 
     def _tune(self, spare: float) -> Iterator[Batch]:
         """Find the parameters at which a periodic game breaks the claim soonest.

@@ -296,7 +296,20 @@ def test_a_break_that_is_too_long_for_balls_is_inconclusive(monkeypatch):
     [
         ("tsallis-inf", "regret <= 10*n*ln(T + 1)", ("T",)),
         ("optimistic-hedge", "regret <= 25*sqrt(ln(n))/eta + eta*T", ("n", "T")),
+        ("boa", "regret <= 30*sqrt(ln(n))/eta + eta*sum(r^2)", ("n", "T")),
     ],
 )
 def test_a_last_attempt_sees_a_break_beyond_reach(learner, claim, grows):
     assert _search(learner, claim, 200_000).outlook.grow == grows
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("learner", "claim", "options"),
+    [
+        ("hedge", "regret <= 55*ln(n*T)/eta + eta*T", {"against": "interval"}),
+        ("fixed-share", f"regret <= 6*m*ln(n) + 6*k*ln(m/alpha) + {STAYING}", LOG),
+    ],
+)
+def test_a_bound_meant_for_a_stronger_learner_is_refuted(learner, claim, options):
+    assert _search(learner, claim, 200_000, **options).witness
