@@ -389,6 +389,7 @@ class Binders:
                 "The mixture u is read only against the losses or gains. For a function of the "
                 "losses, state the claim for one expert i.",
             )
+        self.vocabulary.spellings.add(("u.l", "l"))
         return _untagged(term)
 
     def inner(self, left: Node, right: Node, place: Part) -> Node:

@@ -190,6 +190,8 @@ def _syntax_error(source: Source, error: UnexpectedInput) -> BoundlabError:
     unclosed = _unclosed(text if token.type == "$END" else text[:at])
     if not text.strip():
         return BoundlabError("The formula is empty. Write one such as loss <= 2*best + ln(n).")
+    if glued := re.search(r"(?<![\w|)])\|\w+\|(?=\w)", text[:at]):
+        return source.error(glued.end(), "After a closing bar, put * or a space before a factor.")
     if unclosed is not None and token.type in ("$END", "RELATION"):
         return source.error(unclosed, "This bracket is never closed.")
     if token.type == "$END":

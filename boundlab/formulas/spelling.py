@@ -74,6 +74,7 @@ FUNCTION_OF |= {typed: name for name, x in FUNCTIONS.items() for typed in x.spel
 BIG_O = ("O", "o", "Theta", "Omega", "tildeO", "widetildeO", "lesssim", "approx", "sim")
 BIG_O_FIX = "Write a constant, as in C*sqrt(T), and let `boundlab sharpen` find its least value."
 
+_ACCENT = "(?:(?:wide)?tilde|hat|bar|overline)?"
 _HINTS = {
     "H": "Write entropy(x) for the binary entropy in nats, or entropy(x)/ln(2) for bits.",
     **dict.fromkeys("lghr", "It has a value on each trial, so it must stand inside sum(...)."),
@@ -138,6 +139,13 @@ def of_any_expert(spelling: str) -> str | None:
     return found and ("regret" if found[1].startswith("R") else "best")
 
 
+def names_an_interval(spelling: str) -> bool:
+    """Whether a total's subscript gives a stretch of trials, as in R_[t_1,t_2], R_s:t or R_I."""
+    index = spelling.partition("_")[2]
+    stretch = re.search(r"\[.+,.+\]|\w:\w|t_?1,t_?2|(?<![A-Za-z])I(?![A-Za-z])", index)
+    return bool(stretch) and not re.search(r"(?<![\w])1[,:]", index)
+
+
 def fix_for(name: str, constants: Collection[str], *, called: bool = False, typed: str = "") -> str:
     """What to write in place of an unknown name."""
     if name in BIG_O:
@@ -158,11 +166,12 @@ def fix_for(name: str, constants: Collection[str], *, called: bool = False, type
     if re.fullmatch(r"(hat)?[LMR]\*?_(.*,)?n(,.*|\*)?", name):
         fix = option("params", {"n": "T", "N": "n"})
         return f"If n counts rounds, write T for it, or add {fix}."
-    if re.fullmatch(r"L[ATtn]?|(((wide)?tilde|hat)?[LMRm]|loss|best|regret)\*?_.*", name):
+    if re.fullmatch(rf"L[ATtn]?|({_ACCENT}[LMRm]|loss|best|[Rr]eg(ret)?)\*?_.*", name):
+        likeliest = "regret" if re.match(f"{_ACCENT}[Rr]", name) else "loss"
         return (
             "Write loss for the learner's total, best for the comparator's, or regret; "
-            f"or say which it is, as in {assign(typed or name, 'loss')}."
-        )
+            f"or say which it is, as in {assign(typed or name, likeliest)}."
+        ) + f" For every interval, add {option('against', 'interval')}." * names_an_interval(name)
     # Only words can be misspelt. One letter of a symbol such as L_T changes its meaning.
     words = [word for word in (*SYMBOLS, "mistakes", *constants) if len(word) > 1]
     lowered = {word.lower(): word for word in reversed([*FUNCTION_OF, *([] if called else words)])}
@@ -172,7 +181,7 @@ def fix_for(name: str, constants: Collection[str], *, called: bool = False, type
         return f"Did you mean {' or '.join(mains)}?"
     if called:
         return f"The functions are {', '.join((*FUNCTIONS, *HYPERBOLIC))}."
-    value, renaming, tie = (assign(name, to) for to in ("VALUE", "n", "1-beta"))
+    value, renaming, tie = (assign(typed or name, to) for to in ("VALUE", "n", "1-beta"))
     return (
         f"Give it a value ({value}), rename it to a symbol "
         f"({renaming}), or tie it to a parameter ({tie})."

@@ -92,11 +92,12 @@ class Vocabulary:
             return bare(typed)
         if self._in_trial and bare(typed) == self.trial:
             return "t"
+        spelling = self._subscripted(typed)
         if name := self.renamed.get(bare(typed)) or self.of_any_expert(typed):
             return name
         if self._in_trial and bare(typed) in ("ell", "\N{SCRIPT SMALL L}"):
             return "l"
-        name = canonical_name(self._subscripted(typed))
+        name = canonical_name(spelling)
         return bare(typed) if self.notation.algebra and name != "best" else name
 
     def is_own(self, typed: str) -> bool:
@@ -121,11 +122,12 @@ class Vocabulary:
         return self.free and bool(prose) and not known
 
     def _subscripted(self, typed: str) -> str:
-        """Where another letter counts rounds, it does so in the subscript of a total too."""
+        """Where another letter counts rounds, it does so in a subscript too, and that is noted."""
         spelling = bare(typed)
         if spelling not in self.constants:
             for letter in (x for x, name in self.renamed.items() if name == "T" and x.isalpha()):
-                spelling = re.sub(rf"(?<=[_,(]){letter}\b", "T", spelling)
+                spelling, count = re.subn(rf"(?<=[_,(:]){letter}\b", "T", spelling)
+                self.spellings |= {(letter, "T")} if count else set()
         return spelling
 
     def name(self, token: Token) -> Name:

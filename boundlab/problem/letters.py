@@ -1,5 +1,6 @@
 """What the user's letters stand for: renamings, and the letters that have two readings."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ from boundlab.formulas import Formula, canonical_name
 from boundlab.formulas.consistency import Spellings, require_one_spelling
 from boundlab.formulas.formula import Reading
 from boundlab.formulas.shape import span
-from boundlab.formulas.spelling import bare
+from boundlab.formulas.spelling import bare, names_an_interval
 from boundlab.formulas.symbols import SYMBOLS, of_kind, played
 from boundlab.formulas.tree import Name
 from boundlab.problem.problem import Problem, own_theorems
@@ -114,6 +115,25 @@ def require_clear_letters(problem: Problem, question: Question, reading: Reading
     _require_clear_constants(problem)
     _require_clear_sums(problem, reading)
     _require_clear_rewards(problem, reading)
+    _require_clear_spellings_of_totals(problem, question, reading)
+
+
+def _require_clear_spellings_of_totals(
+    problem: Problem, question: Question, reading: Reading
+) -> None:
+    """A total's spelling may speak of an interval, or of mistakes, where the setting has none."""
+    for typed, name in sorted(x for x in reading.spellings if x[1] in of_kind("total")):
+        if names_an_interval(typed) and not (question.against or problem.comparator.length != "T"):
+            raise BoundlabError(
+                f"{typed} has two readings. For every interval, add "
+                f"{option('against', 'interval')}. For the whole game, write {name} in its place."
+            )
+        mistakes = re.match(r"(E\[)?[Mm](?!in|ax)", typed)
+        if mistakes and problem.setting.signed and not (question.range or question.loss):
+            raise BoundlabError(
+                f"{typed} counts mistakes, but {problem.learner.name} also takes negative losses. "
+                f"Add {option('range', (0, 1))}, or write {name} to speak of those too."
+            )
 
 
 def _require_clear_rewards(problem: Problem, reading: Reading) -> None:
@@ -160,6 +180,12 @@ def _require_clear_sums(problem: Problem, reading: Reading) -> None:
         raise BoundlabError(
             "The weights times the losses has two readings for a learner that does not draw an "
             "expert. Write h for the learner's own loss, or avg(l) for the mean of the experts'."
+        )
+    if ("u.l", "l") in spellings and problem.setting.prediction != "draw":
+        raise BoundlabError(
+            "The mixture times the losses has two readings for a learner that does not draw an "
+            r"expert. For the loss of the blended advice, write \ell_t(u). For the mean of the "
+            "experts' losses, state the claim for one expert i, with ln(1/prior) for KL."
         )
     if {("sum", "T"), ("sum", "t2")} & spellings - {
         ("sum", "t2" if "t2" in claim.comparator.symbols else "T")

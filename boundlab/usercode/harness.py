@@ -90,10 +90,13 @@ class _Weighs:
     """
 
     def __init__(self, learner: Any, n: int, setting: Setting, script: Sequence | None) -> None:
-        self._weights, self._update, self._setting = learner.weights, learner.update, setting
+        name = "probabilities" if _has(learner, "probabilities") else "weights"
+        self._weights, self._update, self._setting = getattr(learner, name), learner.update, setting
+        # Code that makes its own predictions may well normalise its weights only there.
+        self._is_raw = name == "weights" and hasattr(learner, "predict")
         self._learner, is_method = learner, callable(self._weights)
         if not is_method:
-            self._weights = partial(getattr, learner, "weights")
+            self._weights = partial(getattr, learner, name)
         self._n, self._pulse = n, HEARTBEAT.get().pulse
         self._pulse.weighs = True
         self._watched = script is None or script.thresholds is not None
@@ -117,6 +120,8 @@ class _Weighs:
             self._weights(~np.isnan(advice)) if self._is_told else self._weights()
         )
         weights = numbers(returned, self._n, "weights()", "expert")
+        if self._is_raw and 0 < (total := np.nansum(weights)) < np.inf:
+            weights = weights / total
         self._rows.append(weights.tobytes())
         if not self._watched:
             return 0.0
@@ -180,7 +185,7 @@ def player_for(
     script: Sequence | None = None,
 ) -> _Predicts | _Weighs:
     """A new learner from the factory. Its shape is told by what comes back."""
-    learner = code.function(n, **arguments)
+    learner = code.build(n, arguments)
     if callable(update := getattr(learner, "update", None)):
         predicts = callable(getattr(learner, "predict", None))
         prefers_weights = _needs_weights(setting) or Call.of(update).takes_only_feedback
@@ -193,7 +198,7 @@ def player_for(
             call = require_call(code.name, "update", update, what_is_handed(setting))
             require_feedback(code.name, call, 0, setting)
             if not setting.sleeping:
-                _require_no_arguments(code, learner, "weights")
+                _require_no_arguments(code, learner, "weights", "probabilities")
             if setting.prediction is None:
                 raise Misuse(
                     f"{code.name} shows weights, so say how they become a prediction, as in "
@@ -209,8 +214,14 @@ def player_for(
 
 
 def _has_weights(learner: Any) -> bool:
-    """A property is not run here, since an error in it is a crash and no lack of weights."""
-    return hasattr(type(learner), "weights") or hasattr(learner, "weights")
+    """They may be called probabilities, unless that is a bandit's method."""
+    full = _has(learner, "probabilities") and 1 in Call.of(learner.update).counts
+    return full or _has(learner, "weights")
+
+
+def _has(learner: Any, name: str) -> bool:
+    """A property is not run here, since an error in it is a crash and no lack of it."""
+    return hasattr(type(learner), name) or hasattr(learner, name)
 
 
 def _require_no_arguments(code: "UserCode", learner: Any, *methods: str) -> None:
@@ -319,7 +330,7 @@ def pull(code: "UserCode", setting: Setting, game: Sequence, arguments: dict[str
     heartbeat, pulls = HEARTBEAT.get(), Pulls(game)
     heartbeat.begin(game, at_once=False)
     try:
-        if code.whole_sequence or not is_bandit(learner := code.function(game.n, **arguments)):
+        if code.whole_sequence or not is_bandit(learner := code.build(game.n, arguments)):
             raise Misuse(
                 f"{code.name} is checked as a bandit, so it needs the method update(arm, loss), "
                 "with probabilities(), select() or both."

@@ -35,6 +35,7 @@ from boundlab.usercode.signatures import (
     generator_for,
     is_real,
     is_seed,
+    names_the_size,
     require_size_first,
     require_usual_meanings,
 )
@@ -97,7 +98,7 @@ class UserCode(Observed):
                 f"{self.name} is not a class or a function whose signature can be read. "
                 "Pass the class itself, or `lambda n: ...`, so that each game gets a new learner."
             ) from None
-        if not parameters or parameters[0].kind > inspect.Parameter.VAR_POSITIONAL:
+        if not parameters or (_is_keyword(parameters[0]) and not names_the_size(parameters[0])):
             raise BoundlabError(
                 f"{self.name} must take the number of experts as its first argument."
             )
@@ -105,6 +106,12 @@ class UserCode(Observed):
             require_size_first(self.name, parameters)
         require_usual_meanings(self.name, parameters, ["T"])
         return parameters
+
+    def build(self, n: int, arguments: Mapping[str, Any]) -> Any:
+        """A new learner from the factory."""
+        if _is_keyword(first := self._signature[0]):
+            return self.function(**{**arguments, first.name: n})
+        return self.function(n, **arguments)
 
     def plan_parameters(self, use: ParameterUse, setting: Setting) -> ParameterPlan:
         if not self.whole_sequence:
@@ -257,6 +264,10 @@ class OwnReference(UserCode):
     def leeway(self, setting: Setting, trace: Trace, room: Array) -> Array:
         """It is rounded too."""
         return np.full((), 2)
+
+
+def _is_keyword(parameter: inspect.Parameter) -> bool:
+    return parameter.kind > parameter.VAR_POSITIONAL
 
 
 def _takes_a_sequence(parameters: list[inspect.Parameter]) -> bool:

@@ -77,6 +77,10 @@ def is_real(parameter: Parameter) -> bool:
     return isinstance(parameter.default, float) or parameter.annotation in (float, "float")
 
 
+def names_the_size(parameter: Parameter) -> bool:
+    return parameter.kind != parameter.VAR_KEYWORD and bool(_SIZE.fullmatch(parameter.name))
+
+
 def require_size_first(name: str, parameters: list[Parameter], named: Collection[str] = ()) -> None:
     """A factory's first argument gets n. `named` are the parameters that the question has."""
     first, *rest = parameters
@@ -86,7 +90,7 @@ def require_size_first(name: str, parameters: list[Parameter], named: Collection
             f"its n. If {first.name} is that number, rename n: as T, if it is the number of "
             "trials. If n is, put it first."
         )
-    if _SIZE.fullmatch(first.name) or first.kind == first.VAR_POSITIONAL:
+    if names_the_size(first) or first.kind == first.VAR_POSITIONAL:
         return
     if (
         first.name in {"T", "horizon", "prior", *of_kind("parameter"), *named}
@@ -94,7 +98,7 @@ def require_size_first(name: str, parameters: list[Parameter], named: Collection
         or is_real(first)
         or is_seed(first)
         or _COLLECTION.search(str(first.annotation))
-        or any(_SIZE.fullmatch(other.name) for other in rest)
+        or any(map(names_the_size, rest))
     ):
         raise Misuse(
             f"The first argument of {name} gets the number of experts, and `{first}` looks like "

@@ -169,3 +169,42 @@ def test_a_constant_may_be_one_less_a_parameter():
     claim, epsilon = "M <= (1 + epsilon)*best + ln(n)/epsilon", "0 < epsilon <= 1/2"
     with pytest.raises(BoundlabError, match="'epsilon': '1-beta'"):
         boundlab.check(f"randomized-{WM}", claim, assume=epsilon)
+
+
+@pytest.mark.parametrize("mixed", [r"\langle u, \ell_t \rangle", r"\sum_i u_i \ell_{t,i}"])
+def test_a_mixture_of_losses_is_not_the_loss_of_a_mixture(mixed):
+    claim = rf"\hat L_T \le \sum_t {mixed} + KL"
+    with pytest.raises(BoundlabError, match="The mixture times the losses has two readings"):
+        boundlab.check("static-expert", claim, loss="log")
+    for_one = r"\hat L_T \le \sum_t \ell_{t,i} + ln(1/prior)"
+    assert boundlab.check("static-expert", for_one, loss="log", budget=500)
+
+
+@pytest.mark.parametrize("regret", ["R_{[t_1,t_2]}", "R_I", "R_{s:t}"])
+def test_a_regret_over_an_interval_is_not_the_whole_games(regret):
+    claim, renamed = regret + " <= ln(n)/eta + eta*T/8", {regret: "regret"}
+    for params in ({}, renamed):
+        with pytest.raises(BoundlabError, match="against='interval'"):
+            boundlab.check("hedge", claim, params=params)
+    assert boundlab.check("hedge", claim, params=renamed, against="interval").verdict == "refuted"
+
+
+@pytest.mark.parametrize("regret", ["R_n", r"\overline{R}_n", "R_{1:n}"])
+def test_n_may_count_the_rounds_in_a_subscript_alone(regret):
+    params = {"n": "T", "N": "n"} | ({} if regret == "R_n" else {regret: "regret"})
+    result = boundlab.check(
+        "static-expert", regret + r" \le \ln(N)/\eta", assume="eta <= 2", params=params, budget=500
+    )
+    assert (result.verdict, result.claim) == ("proved", "regret <= ln(n)/eta")
+
+
+def test_mistakes_are_never_negative():
+    claim = r"E[M] \le (1 + \eta) m^* + \frac{\ln n}{\eta}"
+    with pytest.raises(BoundlabError, match="counts mistakes"):
+        boundlab.check("multiplicative-weights", claim)
+    assert boundlab.check("multiplicative-weights", claim, range=(0, 1), budget=500)
+
+
+def test_a_factor_straight_after_a_closing_bar():
+    with pytest.raises(BoundlabError, match="After a closing bar"):
+        Formula.of(r"\sqrt{|n|T}")

@@ -517,3 +517,30 @@ def test_a_bandit_that_takes_rewards_or_selects_more_than_an_arm():
 
     assert "If it takes gains" in refusal(Pays, "exp3")
     assert "must return one arm's number" in refusal(Pays, "exp3", gains=True)
+
+
+def test_raw_weights_beside_a_method_that_normalises():
+    class Raw:
+        def __init__(self, n, eta):
+            self.weights, self.eta = np.ones(n), eta
+
+        def update(self, losses):
+            self.weights = self.weights * np.exp(-self.eta * losses)
+            self.weights /= self.weights.max()
+
+    class Shows(Raw):
+        def probabilities(self):
+            return self.weights / self.weights.sum()
+
+    class Predicts(Raw):
+        def predict(self, advice):
+            return self.weights @ advice / self.weights.sum()
+
+    options = {"params": {"eta": 0.1}, "budget": 500}
+    assert check(Raw, "hedge", **options).witness.fault.kind == "simplex"
+    assert {check(x, "hedge", **options).verdict for x in (Shows, Predicts)} == {"unrefuted"}
+
+
+def test_the_number_of_experts_may_be_a_keyword():
+    assert check(lambda *, n_experts, eta: Weighs(n_experts, eta), "hedge").verdict == "unrefuted"
+    assert "first argument" in refusal(lambda *, eta: Weighs(2, eta), "hedge")

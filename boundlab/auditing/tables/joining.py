@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from boundlab.advice import option
+from boundlab.auditing.tables.dates import ZONED
 from boundlab.auditing.tables.keys import (
     Key,
     Side,
@@ -19,6 +20,7 @@ from boundlab.auditing.tables.keys import (
 from boundlab.auditing.tables.layout import Layout
 from boundlab.auditing.tables.names import (
     is_unnamed,
+    name_other_moments,
     names_a_horizon,
     names_a_target_date,
     names_an_index,
@@ -50,6 +52,7 @@ def paired(
     if keys := given or likely_keys(ours, theirs, layout):
         if not given and len(keys) == 1 and all(keys[0].clocks):
             _require_target_date(keys[0])
+            _require_same_moments(keys[0])
         checks = [] if given else _checks(keys)
         rows, keys = _joined(keys, checks)
         if not given and keys[0].repeats and keys[0].aligned and not _is_unique([*keys, *checks]):
@@ -186,6 +189,16 @@ def _require_target_date(key: Key) -> None:
             f"{ours!r} in {first.source}{beside} may be when each forecast was made, and not the "
             f"date that it is for. If so, add a column of the dates that are forecast and join on "
             f"that{in_order}. If it is the date that is forecast, give {option('join', key.name)}"
+        )
+
+
+def _require_same_moments(key: Key) -> None:
+    zoned = all(clock and clock.kind == ZONED for clock in key.clocks)
+    if name_other_moments(*key.names, zoned=zoned):
+        (ours, theirs), first, second = key.names, key.first.raw, key.second.raw
+        raise BoundlabError(
+            f"{ours!r} in {first.source} and {theirs!r} in {second.source} may give one round "
+            f"different times. If so, write both alike. If not, give {option('join', key.name)}"
         )
 
 

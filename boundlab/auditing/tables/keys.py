@@ -136,16 +136,21 @@ class Key:
 
 
 def _labels_as_codes(*sides: tuple[Array, list[str]]) -> tuple[Array, Array]:
-    """Letter case is ignored, unless it tells two labels of one table apart."""
+    """Letter case and leading zeros are ignored, unless they tell two labels of one table apart."""
     first, second = (np.array([*labels, None], dtype=object) for _, labels in sides)
     ours, theirs = _as_codes(first, second)
-    unmatched = {*map(str.casefold, first[~np.isin(ours, theirs)])}
-    if unmatched and not unmatched.isdisjoint(map(str.casefold, second[~np.isin(theirs, ours)])):
-        lowered = ([*map(str.casefold, labels), None] for _, labels in sides)
-        caseless = _as_codes(*(np.array(labels, dtype=object) for labels in lowered))
-        if all(np.bincount(codes + 1).max() == 1 for codes in caseless):
-            ours, theirs = caseless
+    unmatched = {*map(_plain, first[~np.isin(ours, theirs)])}
+    if unmatched and not unmatched.isdisjoint(map(_plain, second[~np.isin(theirs, ours)])):
+        plain = ([*map(_plain, labels), None] for _, labels in sides)
+        merged = _as_codes(*(np.array(labels, dtype=object) for labels in plain))
+        if all(np.bincount(codes + 1).max() == 1 for codes in merged):
+            ours, theirs = merged
     return ours[sides[0][0]], theirs[sides[1][0]]
+
+
+def _plain(label: str) -> str:
+    """A column of digits alone has lost its leading zeros, and one with a word in it has not."""
+    return label.lstrip("0") if label.isdecimal() else label.casefold()
 
 
 def _as_codes(ours: Array, theirs: Array) -> tuple[Array, Array]:

@@ -36,6 +36,8 @@ _HORIZONS = {"horizon", "lead", "leadtime", "ahead"}
 _ISSUES = {"forecast", "fcst", "prediction", "issue", "issued", "origin", "made", "created", "run"}
 _ISSUES |= {"init", "reference", "asof", "vintage", "published", "submitted", "cutoff"}
 _TARGETS = {"target", "valid", "due", "delivery", "for", "end", "ending"}
+_ZONES = {"utc", "gmt"}, {"local", "cet", "est", "pst", "cst"}
+_ENDS = {"start", "starting", "begin", "beginning", "from"}, {"end", "ending", "to"}
 
 
 def words(name: str) -> list[str]:
@@ -108,6 +110,16 @@ def names_an_issue_date(name: str) -> bool:
     parts = words(name)
     run_together = "".join(parts).removesuffix("date")  # as_of, forecastdate
     return bool(_ISSUES.intersection([*parts, run_together])) and not names_a_target_date(name)
+
+
+def name_other_moments(one: str, other: str, *, zoned: bool) -> bool:
+    """Whether two names of times are opposed, as time_utc and time_local or start and end are.
+
+    Times that are `zoned` are instants, in whatever zone they are written.
+    """
+    ours, theirs = {*words(one)}, {*words(other)}
+    pairs = (pair[::way] for pair in ([_ENDS] if zoned else [_ENDS, _ZONES]) for way in (1, -1))
+    return any(ours & first and theirs & second for first, second in pairs)
 
 
 def folded(name: object) -> str:

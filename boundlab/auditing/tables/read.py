@@ -29,7 +29,7 @@ from boundlab.auditing.tables.raw_table import (
 from boundlab.auditing.tables.repeats import Repeats
 from boundlab.auditing.tables.sources import Sources, gathered, outcome_column
 from boundlab.auditing.tables.time_columns import Clock, has_written_dates, holds_times
-from boundlab.auditing.tables.totals import require_no_statistics, require_no_subtotals
+from boundlab.auditing.tables.totals import require_no_subtotals
 from boundlab.errors import BoundlabError
 from boundlab.numerics.arrays import Array
 
@@ -56,7 +56,6 @@ def read_forecasts(source: Table, layout: Layout) -> Forecasts:
         table = in_experts_order(raw, table, rounds, layout)
     if not layout.long and not layout.file_order:
         require_no_subtotals(raw, table.rows, used)
-        require_no_statistics(raw, table.rows)
     clock, unsorted = ordering_clock(raw, table.rows, layout, used)
     if layout.dates and not (sources.written_dates or (clock and has_written_dates(raw))):
         raise BoundlabError(f"{option('dates')} is given, but no written dates order the rows.")

@@ -14,7 +14,7 @@ from boundlab.auditing.tables.layout import Column, Layout, Table
 from boundlab.auditing.tables.loading import is_read_as_text, is_workbook, load_table
 from boundlab.auditing.tables.names import folded, listing
 from boundlab.auditing.tables.period_labels import doubtful_periods
-from boundlab.auditing.tables.raw_table import RawTable, number, require_no_thousands
+from boundlab.auditing.tables.raw_table import RawTable, is_missing, number, require_no_thousands
 from boundlab.auditing.tables.split_times import with_whole_times
 from boundlab.auditing.tables.time_columns import find_clocks, has_written_dates
 from boundlab.auditing.tables.totals import without_totals_of
@@ -120,7 +120,7 @@ def _where(raw: RawTable, name: str, value: str) -> Array:
         folded(label) == folded(value) or (wanted is not None and number(label, mark) == wanted)
         for label in labels
     ]
-    rows = np.array([*equal, folded(value) in ("", "nan")])[codes] & ~raw.blank
+    rows = np.array([*equal, is_missing(value)])[codes] & ~raw.blank
     if not rows.any():
         left = raw.rows(~raw.blank).labels(column)[1]
         raise unknown(f"value of {raw.names[column]} in {raw.source}:", value, left[:50])

@@ -29,7 +29,7 @@ _WORDS = {
     "halves": {"half", "semester"},
     "rounds": {"round", "matchday", "gameweek"},
     "days": {"day"},
-    "hours": {"hour", "hr", "time"},
+    "hours": {"hour", "hr", "time", "he", "hour ending", "hour beginning"},
 }
 
 
@@ -43,7 +43,10 @@ def with_whole_times(raw: RawTable, used: Collection[int], order: str | None) ->
         for column, name in enumerate(raw.names)
         for part, spellings in _WORDS.items()
         if column not in used
-        and (spellings.intersection(words(name)[-1:]) or name.lower() in FOREIGN.get(part, ()))
+        and (
+            spellings & {*words(name)[-1:], " ".join(words(name))}
+            or name.lower() in FOREIGN.get(part, ())
+        )
     }
     if named.keys() & {"weeks", "rounds"} and _days(raw, used, order):
         # Dates are more exact than weeks, and around New Year the two may give different orders.

@@ -21,7 +21,7 @@ _SUBTOTAL = re.compile(r"\b(?:(?:sub)?totals?|sum|mean|average)\b", re.IGNORECAS
 # These may label a summary, but a round too: Max is a name.
 _STATISTIC = re.compile(
     rf"{_SUBTOTAL.pattern}|\b(?:median|m(?:in|ax)(?:imum)?|r?mse|mae|s?mape|bias|sd|std|stdev|"
-    r"variance|count|overall|summary|avg|ytd)\b",
+    r"variance|count|overall|summary|avg|ytd|geomean|wins)\b",
     re.IGNORECASE,
 )
 _NEARBY = 20  # rows that show what the labels of a round look like
@@ -69,22 +69,36 @@ def without_totals_of(raw: RawTable, other: RawTable) -> RawTable:
 
 
 def require_no_subtotals(raw: RawTable, rows: Array, used: Collection[int]) -> None:
-    """Refuse rows with no label, or one such as Subtotal, that add up the rows just above them.
-
-    So is a last row that seems to, but is rounded too coarsely to be left out unasked.
-    """
+    """Refuse rows that may summarise others, but not so plainly as to be left out unasked."""
     numbers = _numbers_of(raw)
+    _require_no_last_summary(raw, numbers, rows)
+    _require_no_labelled_subtotals(raw, numbers, rows, used)
+    _require_no_statistics(raw, rows)
+
+
+def _require_no_last_summary(raw: RawTable, numbers: _Numbers, rows: Array) -> None:
     last, others = rows[-1], rows[-2::-1]
     after_a_gap = np.flatnonzero(np.diff(raw.places[rows]) > 1).tolist() == [len(rows) - 2]
     limit = _CHANCE_IF_SUSPECT if after_a_gap else _CHANCE_TO_ASK
-    if len(rows) > 3 and (
+    coarse = len(rows) > 3 and (
         _summarises(raw, numbers, last, others, _CHANCE_TO_ASK)
         or _chance_of_whole_row(raw, numbers, last, others) < limit
-    ):
+    )
+    # A row of means may have other statistics below it.
+    near_the_end = range(max(_NEARBY // 2, len(rows) - _BLOCK), len(rows) - 1)
+    above = (i for i in near_the_end if _summarises(raw, numbers, rows[i], rows[:i][::-1], _CHANCE))
+    if (first := next(above, None)) or coarse:
         raise BoundlabError(
-            f"{raw.source}, {raw.unit} {raw.places[rows[-1]]}: this row may hold the sums or means "
-            f"of those above it. Remove it, or {_keep()}."
+            f"{raw.source}, {raw.unit} {raw.places[rows[first or -1]]}: this row may hold the sums "
+            f"or means of those above it. Remove it{' and those below' * bool(first)}, or "
+            f"{_keep()}."
         )
+
+
+def _require_no_labelled_subtotals(
+    raw: RawTable, numbers: _Numbers, rows: Array, used: Collection[int]
+) -> None:
+    """Refuse rows with no label, or one such as Subtotal, that add up the rows just above them."""
     for column in range(len(raw.columns)):
         if column in used or (raw.is_numeric(column) and not names_an_index(raw.names[column])):
             continue
@@ -102,7 +116,7 @@ def require_no_subtotals(raw: RawTable, rows: Array, used: Collection[int]) -> N
             )
 
 
-def require_no_statistics(raw: RawTable, rows: Array) -> None:
+def _require_no_statistics(raw: RawTable, rows: Array) -> None:
     """Refuse a first or last row that has no date, and alone has a label such as Median or RMSE."""
     for ordered in (rows[::-1], rows) if len(rows) > _BLOCK else ():
         row, others = ordered[0], ordered[min(_BLOCK, len(rows) - _BLOCK) :][:_NEARBY]

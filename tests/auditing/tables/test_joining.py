@@ -286,3 +286,24 @@ def test_rows_of_one_date_are_not_matched_in_order_against_their_names(saved):
     with pytest.raises(BoundlabError, match="name their rows"):
         saved(*tables({**day, **ours}, {**day, **theirs}))
     assert_joined(saved(*tables({**day, **ours}, day)))
+
+
+def test_leading_zeros_that_only_one_file_has_kept(saved):
+    forecasts = {"fips": ["06", "09", "12"], "a": [0.2, 0.7, 0.4]}
+    outcomes = {"fips": ["US", "12", "09", "06"], "y": [0.5, 0.1, 0.9, 0.3]}
+    for join in ((), "fips"):
+        assert saved(forecasts, outcomes, join=join).outcomes.numbers[:, 0].tolist() == [
+            0.3,
+            0.9,
+            0.1,
+        ]
+
+
+@pytest.mark.parametrize("names", [("time_utc", "time_local"), ("period_end", "period_start")])
+def test_times_whose_names_are_opposed(saved, names):
+    hours = pd.date_range("2024-01-01", periods=4, freq="h")
+    forecasts = {names[0]: hours[:3], "a": [0.2, 0.7, 0.4]}
+    outcomes = {names[1]: hours[1:], "y": [0.3, 0.9, 0.1]}
+    with pytest.raises(BoundlabError, match="may give one round different times"):
+        saved(forecasts, outcomes)
+    assert len(saved(forecasts, outcomes, join="=".join(names)).rows) == 2

@@ -84,3 +84,8 @@ def test_a_value_is_selected_in_any_spelling(saved):
     assert saved(table, **LONG, where="Q=.5").advice.numbers[:, 0].tolist() == [1.5, 3.5, 5.5, 7.5]
     with pytest.raises(BoundlabError, match="Unknown value of q"):
         saved(table, **LONG, where="q=0.7")
+
+
+def test_where_a_cell_says_na(saved):
+    table = {"quantile": ["NA", 0.9, "NA", 0.9], "y": [0.3, 0.3, 0.1, 0.1], "a": [0.2, 0.7, 0.4, 1]}
+    assert saved(table, where="quantile=NA").advice.numbers[:, 0].tolist() == [0.2, 0.4]

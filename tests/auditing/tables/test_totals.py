@@ -167,3 +167,9 @@ def test_an_end_row_that_names_a_statistic_is_asked_about(saved, label):
             saved(rows)
         assert len(played(saved(rows, file_order=True))) == 13
     assert len(played(saved(table.assign(date=DAYS)))) == 13
+
+
+def test_means_with_other_statistics_below_them(saved):
+    table = pd.concat([VALUES, VALUES.agg(["mean", "std", "max"])])
+    with pytest.raises(BoundlabError, match=r"line 14: .* Remove it and those below"):
+        saved(table)
