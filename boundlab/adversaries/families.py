@@ -11,6 +11,7 @@ from boundlab.adversaries.spec import MAX_CELLS, GameSpec, Propose
 from boundlab.core.sequence import Sequence
 
 _LAP = 16  # trials
+_BAD_START = 1 / 3  # of the trials, so that the winner has time to spare in catching up
 
 
 def _coin_flips(spec: GameSpec, rng: np.random.Generator) -> Sequence:
@@ -22,6 +23,17 @@ def _coin_flips(spec: GameSpec, rng: np.random.Generator) -> Sequence:
 def _long_ending(spec: GameSpec, rng: np.random.Generator) -> Sequence:
     """`classics.turns` as it is for a slow learner, since the true rate may fall."""
     return classics.turns(replace(spec, rate=0), rng)
+
+
+def _swing(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
+    """The winner falls behind and comes back, while the others stay in the middle of the range.
+
+    Where losses take either sign, the learner's are then near 0, as second-order bounds want.
+    """
+    if not spec.setting.signed:
+        return None
+    winner = np.c_[: spec.T] < spec.T * _BAD_START
+    return classics.games_from_misses(spec, np.where(np.arange(spec.columns) == 0, winner, 0.5))
 
 
 def _halvings(spec: GameSpec, rng: np.random.Generator, *, restarts: bool = False) -> Sequence:
@@ -72,15 +84,15 @@ FAMILIES: tuple[Propose, ...] = (
     _long_ending,
     classics.rota,
     partial(classics.rota, spared=False),
-    partial(classics.early_shift, at=1 / 3),
+    partial(classics.early_shift, at=_BAD_START),
     _relay,
     classics.straddle,
     splitting.lower_bound,
     _halvings,
     _coin_flips,
 )
-# These pay off only at sizes that a user's code is never given.
-LARGE_FAMILIES: tuple[Propose, ...] = (_restarted_halvings, _laps)
+# These are only for a built-in learner, since a user's code has too few steps for them to pay off.
+LARGE_FAMILIES: tuple[Propose, ...] = (_restarted_halvings, _laps, _swing)
 # A crowd of these takes a column for each halving.
 WIDENING = (_halvings, _restarted_halvings)
 # The regret on these is too noisy to say anything of games that were not played.

@@ -7,6 +7,7 @@ import pytest
 
 import boundlab
 from boundlab.adversaries.families import merged
+from boundlab.checking.proofs import Attempt
 from boundlab.checking.request import Request
 from boundlab.core.sequence import Sequence
 from boundlab.judge.certify import TooLong
@@ -150,8 +151,9 @@ LOG = {"loss": "log"}
     ],
 )
 def test_a_wrong_order_in_a_prior_a_count_or_a_parameter_has_a_witness_that_replays(
-    learner, claim, options, tmp_path
+    learner, claim, options, tmp_path, monkeypatch
 ):
+    monkeypatch.setattr("boundlab.checking.check.attempt", lambda *_: Attempt())  # it is slow
     result = boundlab.check(learner, claim, store=tmp_path, **options)
     assert result.witness.lhs > result.witness.rhs and np.size(result.witness.advice) < 10**5
     assert boundlab.replay(result.saved).verdict == "refuted"
@@ -313,3 +315,14 @@ def test_a_last_attempt_sees_a_break_beyond_reach(learner, claim, grows):
 )
 def test_a_bound_meant_for_a_stronger_learner_is_refuted(learner, claim, options):
     assert _search(learner, claim, 200_000, **options).witness
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_swing_shows_that_prod_needs_more_than_half_its_second_order_term(seed):
+    """ln(1 - x) >= -x - x^2/2 fails for x > 0."""
+    state = {"W": ["1", "W*(1 - eta*l)"]}
+    prod = boundlab.Rule(
+        params={"eta": "(0, 1/2]"}, inputs={"l": "(-inf, 1]"}, state=state, weight="W"
+    )
+    problem = _problem(prod, "regret <= ln(1/prior)/eta + eta/2*sum(l^2)")
+    assert Search(problem, 20_000, [seed], shrinks=False).run().witness
