@@ -81,6 +81,7 @@ def test_next():
     assert "last words" in out.partition("Captured stdout")[2]
 
 
+@pytest.mark.slow
 def test_one_report_holds_the_checks_of_all_xdist_workers(run):
     pytest.importorskip("xdist")
     tests = """

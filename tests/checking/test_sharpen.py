@@ -32,6 +32,7 @@ def test_tuned_hedge(claim, lower, upper):
     assert lower < found.lower < found.upper == upper
 
 
+@pytest.mark.slow
 def test_a_constant_may_be_negative_and_met_exactly():
     claim = "loss <= 3*(best + log2(n)) + C"
     found = boundlab.sharpen("weighted-majority", claim, assume=["loss >= 1"], budget=3000)

@@ -202,6 +202,7 @@ def test_a_learner_can_be_tuned_to_the_shifts():
     assert float(v.alpha) == pytest.approx(v.k / v.T) and v.regret > v.k * mp.ln(v.n) / 4
 
 
+@pytest.mark.slow
 def test_code_that_never_shares_is_refuted_and_its_saved_phases_are_checked(tmp_path):
     never_shares = code()
     result = boundlab.check(

@@ -116,6 +116,7 @@ def test_avg_is_refused_for_code_that_only_predicts():
         boundlab.check(mine.Gradient, "regret <= ln(n)/eta + eta*sum(avg(l^2))", loss="square")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("correct", "faulty", "claim", "options"),
     [

@@ -94,6 +94,7 @@ def test_a_hang_is_a_shrunk_refutation(act):
     assert witness.fault.message == "Its update() did not return within 0.25 s"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stalls", "act"),
     [

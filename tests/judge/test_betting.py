@@ -35,6 +35,7 @@ def test_runs_to_win():
     assert Gambler(0.1).runs_to_win(1) == math.inf
 
 
+@pytest.mark.slow
 def test_a_faulty_sampler_loses_a_bet():
     result = sampler(faulty.DrawsUniformly, beta=0.5).check()
     assert result.randomised

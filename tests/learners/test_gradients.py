@@ -86,6 +86,7 @@ def test_the_projection_of_balls_holds_that_of_each_point_in_them():
         assert all(x.overlaps(arb(y, 1e-12)) for x, y in zip(held, point, strict=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", RANGES)
 @pytest.mark.parametrize("name", literal.DESCENTS)
 def test_a_main_theorem_is_proved_and_stands_under_every_convex_loss(name, loss):
@@ -300,6 +301,7 @@ def projecting(*, dtype=np.float64, tau=0.5, clips=False):
     return Projecting
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("made", "verdict"),
     [({}, "unrefuted"), ({"dtype": np.float32}, "unrefuted"), ({"clips": True}, "refuted")],

@@ -153,6 +153,7 @@ def test_a_project_holds_only_what_its_theorem_needs(tmp_path):
     assert files.isdisjoint({"Tracking/Theorems.v", "SolverLemmas.v", "Bounds.v", "Steps.v"})
 
 
+@pytest.mark.slow
 def test_a_false_claim_is_not_written_whatever_the_solver_says(tmp_path):
     stated = claim("regret <= ln(n)/eta + eta*T/9")
     with pytest.raises(NotExportedError, match=r"the step to .*eta\*T/9 from .*eta\*T/8"):

@@ -53,6 +53,7 @@ def test_true_inequalities_are_proved(case):
     assert isinstance(attempt(*case), Proved)
 
 
+@pytest.mark.slow
 def test_no_false_mutant_is_proved_without_sampling():
     statements = [
         (relations(text)[0], [x for each in given for x in relations(each)])

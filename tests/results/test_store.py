@@ -70,6 +70,7 @@ def test_a_store_that_is_no_folder_keeps_the_verdict(refute):
     assert "was not saved" in refute()["notes"][-1]
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_leave_one_whole_file(cli):
     write_learners()
     runs = [start(*BACKWARDS, "--seed", seed) for seed in (1, 2)]

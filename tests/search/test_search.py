@@ -38,6 +38,7 @@ def test_main_theorems_are_pressed_hard(learner, params, loss, budget):
     assert stats.closest.cell.ratio >= 0.95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "claim", "options"),
     [

@@ -128,6 +128,7 @@ STAYING = "T*ln(1/(1 - alpha))"
 LOG = {"loss": "log"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "claim", "options"),
     [
@@ -213,6 +214,7 @@ def test_a_break_beyond_the_floats_is_no_pass():
     assert result.verdict == "inconclusive" and "wrong order" in result.reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "claim", "options"),
     [

@@ -97,6 +97,7 @@ def test_crashes_on_two_lines_are_two_faults():
     assert sorted(game.n for game in check(picky, "hedge").witnesses) == [1, 3]
 
 
+@pytest.mark.slow
 def test_a_later_hang_or_error_does_not_lose_a_witness():
     def hangs(n, eta):
         time.sleep(60 * (n == 5))

@@ -83,6 +83,7 @@ def test_code_that_overwrites_its_input_harms_nothing():
     assert hedge(Scribbles).check(budget=1000).verdict == "unrefuted"
 
 
+@pytest.mark.slow
 def test_match_catches_what_is_inside_the_bound():
     result = boundlab.check(valid.ConservativeMajority, match="weighted-majority")
     assert result.witness.fault.kind == "mismatch"
