@@ -1,4 +1,4 @@
-"""A whole check: look for a proof, search in shards, and conclude."""
+"""A whole check: look for a proof, search for a witness, and conclude."""
 
 from collections import abc
 from collections.abc import Iterator
@@ -35,8 +35,8 @@ from boundlab.search.stats import SearchStats
 from boundlab.usercode.command import Command
 from boundlab.usercode.identity import folder_name
 
-# A larger budget is cut into searches of about this size, so that workers can share it
-# and the result does not depend on how many there are.
+# A larger budget is cut into shards, which are searches of about this size, so that workers can
+# share it and the result does not depend on how many there are.
 SHARD = 2 * DEFAULT_BUDGET
 _POINTS_FOR_A_SEQUENCE = 6
 # A failed step is played only in games of which the budget would allow this many.

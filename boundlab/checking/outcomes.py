@@ -1,4 +1,4 @@
-"""The parts of a result that come from its request, and the result of a check that failed."""
+"""What a result takes from its request, and the result of a check that raised an error."""
 
 import traceback
 from dataclasses import replace

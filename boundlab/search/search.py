@@ -1,4 +1,4 @@
-"""The search: play, judge, and on a find shrink and confirm."""
+"""The search: play and judge batches of games, and confirm and shrink any that seems to fail."""
 
 from collections import abc
 from collections.abc import Callable, Iterator
