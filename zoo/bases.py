@@ -271,9 +271,7 @@ def as_case(base: Base, style: NumPy, shape: str, faults: Sequence, params: dict
     code.__signature__ = inspect.Signature(arguments)
     code.__name__ = "-".join([base.name, shape, type(style).__name__.lower(), *map(str, faults)])
     rule = {"prediction": base.prediction} if base.prediction else {}
-    # Unless the rate is stated, code that learns too slowly is asked for it, and not refuted.
-    rate = {"eta": 1} if base.rate is _unit_rate else {}
-    return Case(code, base.claim, {**rule, **rate, **params}, base.loss.name)
+    return Case(code, base.claim, {**rule, **params}, base.loss.name)
 
 
 @dataclass(frozen=True)

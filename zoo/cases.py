@@ -22,9 +22,14 @@ class Case:
         settings = (f"{name}={value}" for name, value in self.params.items())
         return "-".join([self.learner.__name__, *(s for s in settings if "prediction" not in s)])
 
+    @property
+    def stated(self):
+        """Under log loss the rate is stated too, or slow code would be asked for it."""
+        return {"eta": 1, **self.params} if self.loss == "log" else self.params
+
     def problem(self, matching=False):
         asked = {"match": CATALOGUE[self.claim].learner} if matching else {"claim": self.claim}
-        params = {**CATALOGUE[self.claim].params, **self.params}
+        params = {**CATALOGUE[self.claim].params, **self.stated}
         assume = CATALOGUE[self.claim].assume
         request = Request(
             learner=self.learner,
@@ -37,7 +42,7 @@ class Case:
         return request.problems()[0]
 
     def check(self, **options):
-        options = {"claim": self.claim, "params": self.params, "loss": self.loss, **options}
+        options = {"claim": self.claim, "params": self.stated, "loss": self.loss, **options}
         return boundlab.check(self.learner, gains=self.gains, **options)
 
 

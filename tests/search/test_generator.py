@@ -23,8 +23,6 @@ def play(learner, case, advice, outcomes, params):
     params = {**case.params, **params}
     if not isinstance(learner, str):  # a run has no theorem to say how weights become predictions
         params.setdefault("prediction", RULES.get(case.loss))
-        if case.loss == "log":  # nor any use for the rate that the code is said to have
-            del params["eta"]
     return boundlab.run(learner, advice, outcomes, params=params, loss=case.loss)
 
 
