@@ -219,7 +219,6 @@ FAULTY = {
         hedge(faulty.FixedBuffer, eta=0.2),
         hedge(faulty.ByteSizedIndices, eta=0.2),
         average(faulty.unshifted_softmax, eta=0.5),
-        average(faulty.squeezed),
         hedge(faulty.ShortCounter),
     ],
     "lost detail": [

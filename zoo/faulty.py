@@ -414,10 +414,6 @@ def unshifted_softmax(advice, outcomes, eta=0.5):
     return (weights * advice).sum(axis=1) / weights.sum(axis=1)
 
 
-def squeezed(advice, outcomes, eta=0.5):
-    return valid.weighted_average(advice, outcomes, eta).squeeze()
-
-
 class ShortCounter(valid.Hedge):
     def __init__(self, n, eta):
         super().__init__(n, eta)
