@@ -26,7 +26,7 @@ from boundlab.reporting.documents.document import (
     joined,
 )
 from boundlab.reporting.terminal import printable
-from boundlab.reporting.wording import count, left_and_right, number
+from boundlab.reporting.wording import count, formula, left_and_right, number
 from boundlab.results.result import Result
 
 _MOST_EXPERTS = 10
@@ -98,6 +98,10 @@ def measure(audit: Audit) -> str:
     return "gain" if audit.gains else "loss"
 
 
+def measures(audit: Audit) -> str:
+    return "gains" if audit.gains else "losses"
+
+
 def _with_options(text: str) -> Text:
     """The text, with each command-line option in it marked as code."""
     parts = re.split(r"(?<=[ (])(--[a-z]+)\b", text)
@@ -111,10 +115,6 @@ def _range(audit: Audit) -> str:
     whose = "as given" if audit.range_given else f"the data's own ({option('range')})"
     rescaled = f"Rescaled to [0, 1], which divides {measures(audit)} by {audit.scale:g}"
     return f"{low} to {high}, {whose}" + f". {rescaled}" * (audit.loss != "portfolio")
-
-
-def measures(audit: Audit) -> str:
-    return "gains" if audit.gains else "losses"
 
 
 def _notes(audit: Audit) -> Iterator[str]:
@@ -179,12 +179,7 @@ def _parameters(result: AuditRow) -> Iterator[Text]:
     chosen = {name: value for name, value in (*values, *rules.items()) if value and value != "mix"}
     for name, value in chosen.items():
         words = _PREDICTIONS.get(str(value), f"the {value} update")
-        yield words if name in rules else Typeset(f"{name} = {value}", _equation)
-
-
-def _equation(text: str) -> Text:
-    """A parameter and its value, as mathematics."""
-    return Math(" = ".join(Formula.of(side, free=True).latex for side in text.split(" = ", 1)))
+        yield words if name in rules else formula(f"{name} = {value}")
 
 
 def _partitions(result: AuditRow) -> str:

@@ -220,7 +220,7 @@ def _latex_name(name: str) -> str:
 def latex_letters(name: str) -> str:
     """A name as it is spelt, whatever it means in a claim."""
     stem, mark, index = name.partition("_")
-    if stem in GREEK.values() and len(index) < 2:
+    if stem in GREEK.values() and re.fullmatch("(_[A-Za-z0-9])?", mark + index):
         return f"\\{stem}{mark}{index}"
     if re.fullmatch("[A-Za-z](_[A-Za-z0-9])?", name):
         return name

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from decimal import ROUND_CEILING, Context
 
 from boundlab.checking.sharpen import Sharpened
 from boundlab.reporting import wording
@@ -27,11 +28,16 @@ def _headline(found: Sharpened) -> str:
     if found.lower is None:
         return "inconclusive"
     return {
-        "bracketed": f"{number(found.lower)} < {found.constant} <= {number(found.upper or 0)}",
+        "bracketed": f"{number(found.lower)} < {found.constant} <= {_rounded_up(found.upper or 0)}",
         "open": f"{number(found.lower)} < {found.constant}",
         "growing": f"no finite {found.constant} seems to exist",
         "refuted": f"no {found.constant} works",
     }[found.verdict]
+
+
+def _rounded_up(proved: float) -> str:
+    """A proof at 1/3 says nothing of 0.333333, so the last digit goes up."""
+    return number(float(Context(prec=6, rounding=ROUND_CEILING).create_decimal(repr(proved))))
 
 
 def _facts(found: Sharpened) -> Iterator[tuple[str, str]]:
@@ -65,7 +71,7 @@ def _upper(found: Sharpened) -> str:
     """The least value that was proved or, without a proof, the least that was not refuted."""
     if found.proof and found.upper is not None:
         trusted = wording.how_known(replace(found.check, proof=found.proof))
-        return f"{found.constant} = {number(found.upper)} is proved. {trusted}"
+        return f"{found.constant} = {_rounded_up(found.upper)} is proved. {trusted}"
     why = (
         "No value follows from a machine-checked theorem."
         if found.check.builtin

@@ -18,6 +18,7 @@ TYPESET = {
     "best^2 + 2*3 + 2*(1/2)": r"(L^*)^{2} + 2 \cdot 3 + 2 \cdot \frac{1}{2}",
     "max(x, 0)^2 + ln(x)^2": r"\max(x, 0)^{2} + (\ln x)^{2}",
     "ln(binomial(T, k)) != (k + 1)!": r"\ln \binom{T}{k} \ne (k + 1)!",
+    "eta__*eta_1": r"\mathit{eta\_\_} \eta_1",
     "1e-6*my_rate + 2.5e30": r"10^{-6} \mathit{my\_rate} + 2.5 \cdot 10^{30}",
     "floor(abs(x))": r"\left\lfloor \left|x\right|\right\rfloor",
     "entropy(k/T)": r"\operatorname{entropy}\left(\frac{k}{T}\right)",

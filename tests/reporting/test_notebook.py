@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -26,6 +27,9 @@ def test_results_print_as_the_command_does(cli):
     assert f"{case!r}\n" == cli("worst-case", "anytime-hedge", "--set", "T=3")[1]
     found = boundlab.sharpen("weighted-majority", "loss <= C*(best + log2(n))", budget=300)
     assert "\n  Lower: C = " in repr(found)
+    for upper, shown in ((10 / 3, "3.33334"), (3.1, "3.1")):  # never below what was proved
+        text = repr(replace(found, upper=upper))
+        assert f" < C <= {shown}:" in text and f"C = {shown} is proved" in text
 
 
 def test_a_trace_is_one_line():
@@ -38,6 +42,12 @@ def test_an_audit_shows_its_tables_and_plots():
     shown = boundlab.audit(table, outcome="y", learners="static-expert")._repr_html_()
     assert all(part in shown for part in ("<table>", "<svg", "&lt;i&gt;"))
     assert "<i>" not in shown and "<html" not in shown
+
+
+def test_an_audit_shows_a_parameter_that_is_no_formula():
+    table, params = {"y": [0, 1], "a": [0.1, 0.2]}, {"scheme": lambda t, q: 1 / (t + 1)}
+    found = boundlab.audit(table, outcome="y", learners="mixing-past", params=params)
+    assert "<code>scheme = your function</code>" in found._repr_html_()
 
 
 @pytest.mark.parametrize(
