@@ -15,6 +15,7 @@ from boundlab.formulas import Formula
 from boundlab.formulas.parameters import require_in_domain
 from boundlab.formulas.symbols import SYMBOLS
 from boundlab.learners import LEARNERS, model_named
+from boundlab.learners.builtin import BuiltIn
 from boundlab.learners.rules import gradient_trick
 from boundlab.learners.rules.files import built_in_rules, names_rules
 from boundlab.learners.rules.gradient_trick import ML_POLY, OnGradients
@@ -26,7 +27,7 @@ from boundlab.problem.problem import Problem
 from boundlab.problem.question import Question
 from boundlab.problem.settings import quantile_of
 
-# A learner, by way of what gives its bound.
+# An audit is given each learner as its theorem, or as a rule, which has a claim of its own.
 Bounded = Theorem | Rule | OnGradients
 
 # The cheap ones come first, and a long table gets only those.
@@ -154,26 +155,13 @@ def baseline(
 ) -> Baseline:
     """What `params` leaves open is tuned to the table's size and range alone."""
     if isinstance(theorem, OnGradients):
-        tau = quantile_of(params.get("tau")) if loss == "pinball" else None
-        widest = {"S": gradient_trick.widest_spread(loss, ends, tau)}
-        question = Question(params={**params, **widest}, loss=loss, range=ends)
-        return Baseline(
-            replace(*build_problems(theorem, question), defaults=widest), {"n": n, "T": T}
-        )
-    must_draw = loss == "linear"
+        return Baseline(_problem_on_gradients(theorem, params, loss, ends), {"n": n, "T": T})
     learner = theorem.given(params) if isinstance(theorem, Rule) else LEARNERS[theorem.learner]
     point = {"n": n, "T": T, **counts_for(params, n, T)}
     params = {name: value for name, value in params.items() if name not in ("k", "m")}
-    if must_draw and params.get("prediction", "draw") not in {"draw"} & {*learner.predictions}:
-        raise BoundlabError(
-            f"With losses alone a learner can only draw an expert, and {learner.name} needs "
-            "forecasts. Choose another, such as hedge."
-        )
-    cited = theorem if isinstance(theorem, Theorem) else None
-    draws = "draw" in {*learner.predictions} & {*theorem.predictions}
-    averages = isinstance(theorem, GradientTheorem) and not must_draw
-    if draws and not averages and loss != "portfolio" and (loss, "vovk") not in MIXABLE_ETA:
+    if _draws(theorem, learner, params, loss):
         params.setdefault("prediction", "draw")
+    cited = theorem if isinstance(theorem, Theorem) else None
     # A portfolio's gradients differ by at most this, where rescaled losses differ by 1.
     spread = max(ends[1] / ends[0] - 1, _LEAST_SPREAD) if loss == "portfolio" else 1
     tuning = _tuning(cited, params, loss, point, spread) if cited else {}
@@ -190,11 +178,41 @@ def baseline(
     own = {variable.name for variable in problem.setting.extras if variable.role == "own"}
     if missing := sorted({*problem.searched, *problem.tuned_to, *own} - point.keys()):
         raise BoundlabError(f"To run {theorem.name}, give {assign(missing[0])}")
-    counts = problem.claim.counts & {"k", "m"}
-    unused = {"k", "m"} - counts - ({"k"} if counts or "drift" in problem.statistics else set())
-    point = {name: value for name, value in point.items() if name not in unused}
+    point = _without_unused_counts(point, problem)
     require_parameters(problem, point)
     return Baseline(replace(problem, defaults={**problem.defaults, **tuning}), point)
+
+
+def _problem_on_gradients(
+    learner: OnGradients, params: Mapping[str, Any], loss: str, ends: tuple[float, float]
+) -> Problem:
+    tau = quantile_of(params.get("tau")) if loss == "pinball" else None
+    widest = {"S": gradient_trick.widest_spread(loss, ends, tau)}
+    question = Question(params={**params, **widest}, loss=loss, range=ends)
+    return replace(*build_problems(learner, question), defaults=widest)
+
+
+def _draws(
+    theorem: Theorem | Rule, learner: BuiltIn | Rule, params: Mapping[str, Any], loss: str
+) -> bool:
+    """Whether the learner draws an expert by default. It is an error if it must and cannot."""
+    must = loss == "linear"
+    if must and not ("draw" in learner.predictions and params.get("prediction", "draw") == "draw"):
+        raise BoundlabError(
+            f"With losses alone a learner can only draw an expert, and {learner.name} needs "
+            "forecasts. Choose another, such as hedge."
+        )
+    can = "draw" in learner.predictions and "draw" in theorem.predictions
+    averages = isinstance(theorem, GradientTheorem) and not must
+    return can and not averages and loss != "portfolio" and (loss, "vovk") not in MIXABLE_ETA
+
+
+def _without_unused_counts(point: Mapping[str, int], problem: Problem) -> dict[str, int]:
+    """A claim about a pool, or about the comparator's drift, still needs k."""
+    used = {"n", "T", *problem.claim.counts}
+    if "m" in used or "drift" in problem.statistics:
+        used.add("k")
+    return {name: value for name, value in point.items() if name in used}
 
 
 def counts_for(params: Mapping[str, Any], n: int, T: int) -> dict[str, int]:

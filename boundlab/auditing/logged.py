@@ -34,7 +34,7 @@ from boundlab.search.stats import SearchStats
 from boundlab.usercode.observed import Recorded
 from boundlab.usercode.tolerance import require_valid_allowance
 
-# Table entries for shifting comparators, in all.
+# The entries that the search for the best partition may fill, over all the rounds.
 _EFFORT = 10**8
 _PLACES = 15  # a log with more decimals was not rounded
 
@@ -50,6 +50,7 @@ def log_problem(name: str, question: Question, tolerance: float) -> Problem:
 
 
 def _fixed(problem: Problem) -> dict[str, Formula]:
+    """The values, such as k = 5, that the user says the logged system was tuned to."""
     equal = (a.sides for a in problem.claim.assumptions if a.relation == "=")
     return {left.text: right for left, right in equal if left.text in problem.tuned_to}
 

@@ -12,6 +12,7 @@ from boundlab.auditing.scores import conclusion, score_table
 from boundlab.bounds.catalogue import CATALOGUE
 from boundlab.formulas import Formula
 from boundlab.reporting.documents.document import (
+    BLACK,
     Block,
     Document,
     Equation,
@@ -132,9 +133,8 @@ def _weights(audit: Audit) -> Iterator[Section]:
     caption = f"Each learner's weights on {which} experts"
     caption += f", as means over {width:,} rounds" * (width > 1) + "."
     caption += " An absent expert has none." * bool(audit.absences)
-    caption += " Vertical lines mark the shifts of its best partition." * any(
-        x.marks for x in plots
-    )
+    if any(plot.marks for plot in plots):
+        caption += " Vertical lines mark the shifts of its best partition."
     yield Section("The weights", [Figure(name="weights", caption=caption, plots=plots)])
 
 
@@ -203,7 +203,7 @@ def regret_and_bound_plot(result: AuditRow, colour: int = 0) -> Plot:
         ylim = (low - (high - low) / 20, high + (high - low) / 20)
     series = [
         Series("regret", T, regret, colour=colour),
-        Series(name, T, result.curve["bound"], style="dashed", colour=-1),
+        Series(name, T, result.curve["bound"], style="dashed", colour=BLACK),
     ]
     return Plot(title=result.label, xlabel="round", ylabel="regret", series=series, ylim=ylim)
 
@@ -213,6 +213,6 @@ def sides_plot(result: AuditRow) -> Plot:
     assert result.sides and result.closest
     series = [
         Series("left side", result.sides["T"], result.sides["lhs"]),
-        Series("right side", result.sides["T"], result.sides["rhs"], style="dashed", colour=-1),
+        Series("right side", result.sides["T"], result.sides["rhs"], style="dashed", colour=BLACK),
     ]
     return Plot(xlabel="round", ylabel="value", series=series, marks=[result.closest.T])

@@ -94,21 +94,29 @@ def units_for(
             "every loss"
         )
     elif given is None:
-        least = float(min(np.nanmin(part.numbers) for part in parts))
-        most = float(max(np.nanmax(part.numbers) for part in parts))
+        least, most = _extremes(parts)
         if least < 0 or most > 1:
             low, high = least, most if most > least else least + max(1, abs(least))
     for part in parts:
         require(part, (part.numbers < low) | (part.numbers > high), need)
     if table.outcomes and LOSSES[loss].binary_outcomes:
-        other = "entropic" if loss == "log" else "absolute"
-        for part in parts if loss == "zero-one" else parts[:1]:
-            need = f"is not 0 or 1, as {loss} loss needs. Try {option('loss', other)} instead"
-            require(part, part.numbers % 1 > 0, need)
+        _require_binary(parts if loss == "zero-one" else [table.outcomes], loss)
     if not 1e-100 < high - low < 1e100:
         raise BoundlabError(f"A range from {low:g} to {high:g} is beyond floats. Change the units.")
     scale = (high - low) ** _POWERS.get(loss, 0)
     return Units(low, high, scale, 0.0 if table.outcomes else low, gains)
+
+
+def _extremes(parts: abc.Sequence[Values]) -> tuple[float, float]:
+    least = min(np.nanmin(part.numbers) for part in parts)
+    return float(least), float(max(np.nanmax(part.numbers) for part in parts))
+
+
+def _require_binary(parts: abc.Sequence[Values], loss: str) -> None:
+    other = "entropic" if loss == "log" else "absolute"
+    need = f"is not 0 or 1, as {loss} loss needs. Try {option('loss', other)} instead"
+    for part in parts:
+        require(part, part.numbers % 1 > 0, need)
 
 
 def _units_of_relatives(table: Forecasts, given: abc.Sequence[float] | None) -> Units:
@@ -149,8 +157,7 @@ def _outside(low: float, high: float) -> str:
 def _require_probabilities(table: Forecasts, outcomes: Values, rescaled: bool) -> None:
     """An event and its forecasts must be on one scale, which odds and percentages are not."""
     y, parts = outcomes.numbers, [part for part in (table.advice, table.predictions) if part]
-    least = min(np.nanmin(part.numbers) for part in (outcomes, *parts))
-    most = max(np.nanmax(part.numbers) for part in (outcomes, *parts))
+    least, most = _extremes([outcomes, *parts])
     span = option("range", (math.floor(least), math.ceil(most)))
     fix = span if rescaled else f"{option('loss', 'square')} {span}"
     escape = f", or give {fix} to score them as they are"
@@ -189,6 +196,7 @@ def _checked(given: abc.Sequence[float]) -> tuple[float, float]:
 
 
 def require(values: Values, wrong: Array, need: str) -> None:
+    """Refuse the first cell that is marked `wrong`. `need` ends a sentence about its value."""
     if wrong.any():
         t, column = np.unravel_index(wrong.argmax(), wrong.shape)
         place = values.origin.of(int(t), int(column))

@@ -178,19 +178,15 @@ def entropy(x: Value) -> Value:
 
 
 def floor(x: Value) -> Value:
-    return (
-        Fraction(math.floor(x))
-        if isinstance(x, Fraction)
-        else x.floor()
-        if isinstance(x, arb)
-        else x
-    )
+    if isinstance(x, Fraction):
+        return Fraction(math.floor(x))
+    return x.floor() if isinstance(x, arb) else x
 
 
 def ceil(x: Value) -> Value:
-    return (
-        Fraction(math.ceil(x)) if isinstance(x, Fraction) else x.ceil() if isinstance(x, arb) else x
-    )
+    if isinstance(x, Fraction):
+        return Fraction(math.ceil(x))
+    return x.ceil() if isinstance(x, arb) else x
 
 
 def minimum(*args: Value) -> Value:

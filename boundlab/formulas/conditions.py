@@ -31,6 +31,7 @@ def conditions(node: Node) -> tuple[Call, ...]:
 
 
 def _all(node: Node) -> list[Call]:
+    """The conditions of every part. Those in a branch of ifpos apply only where it is taken."""
     if not isinstance(node, Call):
         return []
     if node.head != "ifpos":

@@ -36,7 +36,7 @@ def require_in_domain(name: str, value: Formula) -> None:
     if name not in SYMBOLS:
         return
     symbol = SYMBOLS[name]
-    if not all(Formula.of(text).decide({name: number}) for text in symbol.domain):
+    if not all(limit.decide({name: number}) for limit in domain_of(name)):
         raise BoundlabError(f"{name} = {value} is out of range: {' and '.join(symbol.domain)}.")
     if symbol.integer and getattr(number, "denominator", 0) != 1:
         raise BoundlabError(f"{name} = {value} must be a whole number.")
@@ -146,9 +146,8 @@ class Parameters:
         if text in self.formulas:
             return self.formulas[text]
         formula = _read(text)
-        return (
-            formula.substitute(self.formulas) if formula.symbols & self.formulas.keys() else formula
-        )
+        mentions_one = formula.symbols & self.formulas.keys()
+        return formula.substitute(self.formulas) if mentions_one else formula
 
     def varies(self, name: str) -> bool:
         return name in self.formulas and "t" in self.formulas[name].symbols

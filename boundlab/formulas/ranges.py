@@ -77,13 +77,9 @@ def reciprocal(x: Span, *, in_log: bool) -> Span:
 
 
 def absolute(x: Span) -> Span:
-    return (
-        Span(_ZERO, max(-x.low, x.high), _times(x.direction, None))
-        if x.sign is None
-        else x
-        if x.sign > 0
-        else negated(x)
-    )
+    if x.sign is None:
+        return Span(_ZERO, max(-x.low, x.high), _times(x.direction, None))
+    return x if x.sign > 0 else negated(x)
 
 
 def entropy(x: Span) -> Span:

@@ -89,7 +89,11 @@ class Sum(Quantity):
         return candidates.total(terms, np.add if self.head == "sum" else _larger(terms))
 
     def _terms(self, run: PlayedGame, own: Array, theirs: Mapping[str, Array], side: int) -> Array:
-        """Where rounding leaves doubt, balls cover it, and floats take the end that is asked."""
+        """The term on each trial.
+
+        A user's code rounds, so a term that reads its play is known only within a range. Balls
+        cover that range, and floats give its lower end if `side` is -1 and its upper end if 1.
+        """
         rounds = run.learner.tolerance and self.reads & {"weights", "play"}
         doubt = bool(side and (rounds or ("gradient" in self.reads and not run.learner.trusted)))
         if not doubt or run.parameters.in_balls:
@@ -157,7 +161,8 @@ class _Trials:
                 case "g":
                     return run.setting.gains_for(own)
                 case "h" | "r":
-                    return self._learners() if name == "h" else self._learners() - own
+                    losses = self._learners_losses()
+                    return losses if name == "h" else losses - own
                 case WEIGHT.name:
                     weights, doubt = _by_game(run.weights.plain), self.side * run.learner.tolerance
                     return around(weights, doubt) if in_balls(weights) else weights
@@ -167,7 +172,7 @@ class _Trials:
                     return np.arange(1, len(own) + 1)[:, None, None]
         return run.parameters.point[name]
 
-    def _learners(self) -> Array:
+    def _learners_losses(self) -> Array:
         run = self.run
         if run.parameters.in_balls:
             losses = hull(run.own_losses(-1), run.own_losses(1))
@@ -196,9 +201,8 @@ class _Trials:
         if head == "avg":
             return self._mean(each)
         if head == "sum_i":
-            return dot(each, like(each, run.sequence.multiplicities or [1] * each.shape[-1]))[
-                ..., None
-            ]
+            counts = run.sequence.multiplicities or [1] * each.shape[-1]
+            return dot(each, like(each, counts))[..., None]
         return least(each) if head == "min_i" else -least(-each)
 
     def _mean(self, each: Array) -> Array:

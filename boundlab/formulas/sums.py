@@ -41,7 +41,10 @@ TOTALS = {
 
 
 def flattened(node: Node) -> tuple[Node, dict[str, Call]]:
-    """The tree with each outermost operator as a symbol named by its text, and those operators."""
+    """The tree with each outermost operator as a symbol named by its text, and those operators.
+
+    Every such name has a bracket, which tells it from a symbol's. An expert's own eta is eta(i).
+    """
     found: dict[str, Call] = {}
 
     def named(part: Node) -> Node | None:

@@ -166,9 +166,9 @@ def _compound(expr: Any, convert: Callable[[Any], Node]) -> Node:
         return _product(expr, convert)
     if isinstance(expr, sympy.Pow):
         base = convert(expr.base)
-        return (
-            call("sqrt", base) if expr.exp is sympy.S.Half else call("^", base, convert(expr.exp))
-        )
+        if expr.exp is sympy.S.Half:
+            return call("sqrt", base)
+        return call("^", base, convert(expr.exp))
     return _function(expr, convert)
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from boundlab.formulas import Formula
-from boundlab.reporting.documents.document import Plot, Series
+from boundlab.reporting.documents.document import GREY, Plot, Series
 from boundlab.results.result import Result
 
 LONG_GAME = 20  # the fewest trials in a game that is plotted over time
@@ -45,7 +45,7 @@ def margin_plot(claim: Formula, curve: Mapping[str, Sequence[float]]) -> Plot:
     small, large = _sides(claim)
     margins = [above - below for below, above in zip(curve[small], curve[large], strict=True)]
     series = [
-        Series("", [curve["T"][0], curve["T"][-1]], [0, 0], style="dashed", colour=6),
+        Series("", [curve["T"][0], curve["T"][-1]], [0, 0], style="dashed", colour=GREY),
         Series("", curve["T"], margins, style="marked", colour=0),
     ]
     return Plot(xlabel="trial", ylabel="margin", series=series)

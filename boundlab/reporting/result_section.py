@@ -150,8 +150,8 @@ def _meaning(symbol: Symbol) -> Text:
     return Math(symbol.latex), " is ", prose(typeset) if typeset else symbol.meaning
 
 
-def _facts(result: Result) -> Iterator[tuple[str, Text]]:
-    theorem = theorem_of(result)
+def _definitions(result: Result) -> list[Text]:
+    """What the symbols and the functions in the claim mean, if a reader may not know them."""
     read = [wording.read_back(result, text) for text in (result.claim, *result.assumptions) if text]
     mentioned = of_kind("statistic") & {name for formula in read for name in formula.symbols}
     own = {name: x for formula in read for name, x in variables_in(formula.tree).items()}
@@ -164,19 +164,15 @@ def _facts(result: Result) -> Iterator[tuple[str, Text]]:
     written = f"{result.claim} {result.rule}"
     used = (function for function in FUNCTIONS.values() if f"{function.name}(" in written)
     terms += [Math(function.definition) for function in used if function.definition]
-    yield "Where", joined(terms, "; ")
+    return terms
+
+
+def _facts(result: Result) -> Iterator[tuple[str, Text]]:
+    theorem = theorem_of(result)
+    yield "Where", joined(_definitions(result), "; ")
     yield "Assuming", wording.assumptions(result)
-    setting = wording.setting(result, in_words=True)
-    yield (
-        "Setting",
-        joined(
-            [
-                (Code(result.learner), ", ", typeset_numbers(setting)),
-                *_parameters(result),
-            ],
-            "; ",
-        ),
-    )
+    setting = Code(result.learner), ", ", typeset_numbers(wording.setting(result, in_words=True))
+    yield "Setting", joined([setting, *_parameters(result)], "; ")
     yield "Source", theorem.source if theorem else ""
     if theorem and not (result.proof and result.proof["theorem"] == theorem.name):
         yield "Name", Code(theorem.name)  # otherwise the verdict gives it
@@ -185,10 +181,8 @@ def _facts(result: Result) -> Iterator[tuple[str, Text]]:
     known = f"{expected.get(result.exit_code, '')}. {wording.how_known(result)}"
     yield "Verdict", (coloured_verdict(result), typeset_names(known))
     yield "Further steps", " ".join(wording.chain(result))
-    yield (
-        "Search",
-        typeset_values(wording.effort(result)) if result.games and not result.witness else "",
-    )
+    if result.games and not result.witness:
+        yield "Search", typeset_values(wording.effort(result))
 
 
 def _game(result: Result, game: GameRecord, name: str, kind: str) -> Iterator[Block]:

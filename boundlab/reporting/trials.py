@@ -74,12 +74,18 @@ def trial_table(
         runs = [(t, t) for t in range(game.T)]
     else:
         runs = _runs(game, [*tables.values()], apart=named)
-    if len(runs) <= most_rows:
-        return Table(header=header, rows=[row(*run) for run in runs])
-    ends, rows = {*runs[: most_rows // 2], *runs[-most_rows // 4 :]}, list[tuple[Text, ...]]()
-    for shown, stretch in groupby(runs, lambda run: run in ends or run[0] + 1 in named):
-        rows += [row(*run) for run in stretch] if shown else [("...", *[""] * (len(header) - 1))]
+    gap = ("...", *[""] * (len(header) - 1))
+    rows = [row(*run) if run else gap for run in _abridged(runs, most_rows, kept=named)]
     return Table(header=header, rows=rows)
+
+
+def _abridged(
+    runs: Sequence[tuple[int, int]], most: int, kept: Collection[object]
+) -> Iterator[tuple[int, int] | None]:
+    """Of too many runs: the first, the last and those of the trials `kept`. None marks a gap."""
+    shown = {*runs} if len(runs) <= most else {*runs[: most // 2], *runs[-most // 4 :]}
+    for is_shown, stretch in groupby(runs, lambda run: run in shown or run[0] + 1 in kept):
+        yield from stretch if is_shown else [None]
 
 
 def _runs(

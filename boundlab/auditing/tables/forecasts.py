@@ -49,8 +49,8 @@ class Forecasts:
 
     `advice` has a column for each expert, and `outcomes` and `predictions` have one. `rows` is each
     round's first row in the raw table, and `places` its line in the file. `skipped` counts the
-    rounds that were left out, by the reason. `times` and `names` are the raw columns that label
-    the rounds.
+    rounds that were left out, by the reason. `labels` has each round's name for messages, and
+    `times` and `names` are the raw columns that label the rounds.
     """
 
     experts: list[str]

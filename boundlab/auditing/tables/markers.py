@@ -121,9 +121,8 @@ def _lies_apart(marker: float, others: Array) -> bool:
     if marker < 0 <= low:
         next_whole_number = gap == 1 and not (others % 1).any()
         return bool(marker <= -88 or (not next_whole_number and (isolated or gap > spread / 3)))
-    if (
-        marker == -1 and gap <= 1 and spread > 0.1
-    ):  # the end of a signed scale, such as a correlation
+    # -1 may be the end of a signed scale, such as a correlation's.
+    if marker == -1 and gap <= 1 and spread > 0.1:
         return False
     if len(others) < 3:
         return False

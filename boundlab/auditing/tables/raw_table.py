@@ -77,6 +77,10 @@ def decimal_marks(text: str) -> list[str]:
     return ["."] if len(marks) == 2 and re.search(r"[$£]\d+,", text) else marks
 
 
+def _ask_for_the_mark() -> str:
+    return f"Give the decimal mark: {option('decimal', '.')} or {option('decimal', ',')}"
+
+
 def cell_at(source: str, unit: str, place: int, name: str) -> str:
     column = name if re.fullmatch(r"column \d+", name) else f"column {name!r}"
     return f"{source}, {unit} {place}, {column}"
@@ -241,12 +245,11 @@ class RawTable:
                         break
         if votes.total():
             return votes.most_common(1)[0][0]
-        for mark in doubts.keys() - {self.usual_mark}:
+        if (mark := _OTHER[self.usual_mark]) in doubts:
             row, column = doubts[mark]
             raise BoundlabError(
                 f"{self.place(row, column)}: in {self.columns[column][row].strip()!r} the {mark!r} "
-                "may mark decimals or thousands. Give the decimal mark: "
-                f"{option('decimal', '.')} or {option('decimal', ',')}"
+                f"may mark decimals or thousands. {_ask_for_the_mark()}"
             )
         return self.usual_mark
 
@@ -298,12 +301,12 @@ def require_no_thousands(raw: RawTable, columns: Sequence[int], numbers: Array) 
             row = int(three.argmax())
             raise BoundlabError(
                 f"{raw.place(row, column)}: {raw.cell(row, column)!r} stands beside whole numbers "
-                f"such as {hundreds[-1]:g}, so it may be in thousands. Give the decimal mark: "
-                f"{option('decimal', '.')} or {option('decimal', ',')}"
+                f"such as {hundreds[-1]:g}, so it may be in thousands. {_ask_for_the_mark()}"
             )
 
 
 def label_of(value: Any) -> str:
+    """A cell as text, with no .0 after a whole number and no midnight after a date."""
     whole = isinstance(value, float) and value.is_integer()
     return str(int(value) if whole else value).strip().removesuffix("T00:00:00.000000")
 

@@ -207,7 +207,8 @@ def _from_text(
     titled = any(line.strip(heading.separator + " ") for line in _head(text)[: heading.title])
     notes = (f"The table starts on line {heading.title + 1}.",) * titled
     raw = RawTable("", heading.header, columns, places, blank, "line", decimal, usual_mark, notes)
-    return raw.rows(np.arange(len(blank)) < len(blank) - blank[::-1].argmin())
+    trailing_blanks = blank[::-1].argmin()
+    return raw.rows(np.arange(len(blank)) < len(blank) - trailing_blanks)
 
 
 def _parse(body: str, heading: _Heading, as_text: Collection[int]) -> list[Array]:

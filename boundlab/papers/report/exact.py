@@ -45,13 +45,12 @@ def _majority_table(cases: Sequence[MostMistakes]) -> Table:
 
     bests = sorted({case.best for case in cases})
     unsolved = any(case.low < case.high for case in cases)
+    remark = " A range is a case that was not solved to the end." * unsolved
     return Table(
         name="exact-majority",
         caption=prose(
             "The most mistakes that Weighted Majority can make among $n$ experts, of whom one errs "
-            "at most $L^*$ times, each beside its bound."
-            + " A range is a case that was not solved to the end."
-            * unsolved
+            f"at most $L^*$ times, each beside its bound.{remark}"
         ),
         header=(Math("n"), *(x for best in bests for x in (Math(f"L^* = {best}"), "bound"))),
         rows=[

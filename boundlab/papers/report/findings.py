@@ -6,7 +6,7 @@ from statistics import fmean
 
 from boundlab.datasets.slides import Design
 from boundlab.papers.experiments.slides import Experiment, Tracking, Updates
-from boundlab.reporting.documents.document import Strong, Text, prose
+from boundlab.reporting.documents.document import BLACK, GREY, Strong, Text, prose
 
 NAMES = {
     "static-expert": "Static Expert",
@@ -16,7 +16,7 @@ NAMES = {
     "share-theta": "Share-theta",
     "subset-fixed-share": "Fixed Share in every subset",
 }
-COLOURS = dict(zip(NAMES, (6, 1, 2, 0, 3, -1), strict=True))
+COLOURS = dict(zip(NAMES, (GREY, 1, 2, 0, 3, BLACK), strict=True))
 VERDICTS = (
     "A claim is proved if it is, or follows from, a theorem that Coq has checked. It is refuted by "
     "a witness: a game on which ball arithmetic separates its two sides. It is unrefuted if it "

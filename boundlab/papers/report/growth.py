@@ -9,6 +9,7 @@ from boundlab.papers.experiments.growth import Growth, Measured
 from boundlab.papers.report.findings import listed
 from boundlab.reporting import wording
 from boundlab.reporting.documents.document import (
+    BLACK,
     Equation,
     Paragraph,
     Plot,
@@ -45,7 +46,7 @@ def ordinary(x: Sequence[float], measured: Sequence[Measured]) -> Series:
 
 
 def bound(x: Sequence[float], values: Sequence[float]) -> Series:
-    return Series("bound", x, values, style="dashed", colour=-1)
+    return Series("bound", x, values, style="dashed", colour=BLACK)
 
 
 def along(growth: Growth, letter: str) -> list[int]:

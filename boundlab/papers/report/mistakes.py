@@ -10,6 +10,7 @@ from boundlab.papers.experiments.study import Study
 from boundlab.papers.report import growth as shown
 from boundlab.papers.report.growth import Headline, along, at_usual_size, everywhere, sizes
 from boundlab.reporting.documents.document import (
+    GREY,
     Block,
     Equation,
     Figure,
@@ -143,7 +144,7 @@ def _tuning_figure(fixed: Growth, tuned: Growth) -> Figure:
     for before, after in zip(_hard_and_usual(fixed, "T"), _hard_and_usual(tuned, "T"), strict=True):
         (untuned, _), (regret, bound) = before.series, after.series
         series: list[Series] = [
-            replace(untuned, label="\N{GREEK SMALL LETTER BETA} = 1/2", colour=6),
+            replace(untuned, label="\N{GREEK SMALL LETTER BETA} = 1/2", colour=GREY),
             replace(regret, label="tuned"),
             replace(bound, label="its bound"),
         ]

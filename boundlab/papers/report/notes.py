@@ -1,4 +1,4 @@
-"""The report's section on the examples in the notes."""
+"""The catalogue's section on the examples in the notes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -68,14 +68,15 @@ def _outcome(world: World) -> str:
 
 
 def _mistakes(worlds: Sequence[World]) -> Table:
+    def row(world: World) -> list[str]:
+        unused = len(_EXPERTS) - len(world.expert_mistakes)
+        return [world.name, *map(str, world.expert_mistakes), *"\N{EN DASH}" * unused]
+
     return Table(
         name="notes-experts",
         caption="The experts' mistakes.",
         header=("World", *_EXPERTS),
-        rows=[
-            (w.name, *map(str, w.expert_mistakes), *"\N{EN DASH}" * (5 - len(w.expert_mistakes)))
-            for w in worlds
-        ],
+        rows=[*map(row, worlds)],
         align="lrrrrr",
     )
 

@@ -9,6 +9,8 @@ from boundlab.papers.experiments.study import Study
 from boundlab.papers.report import findings
 from boundlab.papers.report.findings import COLOURS, NAMES, mean_recovery, newcomers, returns
 from boundlab.reporting.documents.document import (
+    BLACK,
+    GREY,
     Block,
     Figure,
     Items,
@@ -20,8 +22,6 @@ from boundlab.reporting.documents.document import (
     Table,
     prose,
 )
-
-_GREY = 6
 
 
 def slides_section(study: Study) -> Section:
@@ -62,17 +62,18 @@ def _subject(design: Design) -> str:
 
 
 def _experiment(experiment: Experiment, number: int) -> Iterator[Block]:
-    design, best = experiment.design, experiment.best[-1]
+    design, best, least = experiment.design, experiment.best[-1], experiment.at_least
     lengths = list(dict.fromkeys(design.sections))
-    optimal = best - experiment.at_least <= 1e-5 * best
+    if best - least <= 1e-5 * best:
+        loses = f"loses {best:.2f}"
+    else:
+        loses = f"that was found loses {best:.2f}, and none loses less than {least:.2f}"
     yield Paragraph(
         prose(
             f"There are $n = {design.n}$ experts and $T = {design.T}$ trials, in sections of "
             f"{findings.listed(lengths)}{' by turns' * (len(lengths) > 1)}. That makes "
             f"$k = {design.k}$ shifts{' (the slides say 30)' * (design == LONG_AND_SHORT)} among "
-            f"$m = {design.m}$ experts. The best such partition "
-            + (f"loses {best:.2f}." if optimal else f"that was found loses {best:.2f}, and none ")
-            + ("" if optimal else f"loses less than {experiment.at_least:.2f}.")
+            f"$m = {design.m}$ experts. The best such partition {loses}."
         )
     )
     yield Figure(
@@ -105,7 +106,7 @@ def loss_plot(experiment: Experiment) -> Plot:
         Series(NAMES[run.learner], trials, run.loss, colour=COLOURS[run.learner])
         for run in experiment.runs
     ]
-    best = Series("best partition", trials, experiment.best, colour=-1)
+    best = Series("best partition", trials, experiment.best, colour=BLACK)
     return replace(_plot(experiment, "total loss", [*series, best]), title="Total loss")
 
 
@@ -129,7 +130,7 @@ def weight_plots(experiment: Experiment, runs: Sequence[Tracking]) -> list[Plot]
     for run in runs:
         *pool, typical = run.log_weights
         series = [
-            Series("typical", experiment.trials, typical, colour=_GREY),
+            Series("typical", experiment.trials, typical, colour=GREY),
             *(
                 Series(f"expert {i + 1}", experiment.trials, weights, colour=3 + i)
                 for i, weights in enumerate(pool)

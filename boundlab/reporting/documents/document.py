@@ -11,6 +11,7 @@ from typing import Literal, TypeAlias
 
 from numpy.typing import ArrayLike
 
+GREY, BLACK = 6, -1  # values of a series' `colour`
 _NUMBER = re.compile(r"[-\N{MINUS SIGN}]?[0-9][0-9,]*(\.[0-9]+|)")
 
 
@@ -139,8 +140,8 @@ def _aligned(column: Sequence[Text]) -> list[Text]:
 class Series:
     """Any number of points; those that are not finite are left out.
 
-    An empty `label` keeps it out of the legend. `colour` indexes the palette, or is -1 for black,
-    and is by default the series' place in the plot.
+    An empty `label` keeps it out of the legend. `colour` indexes the palette, or is BLACK, and
+    is by default the series' place in the plot.
     """
 
     label: str

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from boundlab.reporting.documents.document import Plot, Series
+from boundlab.reporting.documents.document import BLACK, Plot, Series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,7 +38,11 @@ def pens(plot: Plot) -> list[Pen]:
         lap, colour = divmod(max(index, 0), len(PALETTE))
         dashes = _DASHES[series.style] or ((5, 1.5, *(1, 1.5) * lap) if lap else ())
         found.append(
-            Pen(INK if index < 0 else PALETTE[colour], dashes, series.style in ("marked", "points"))
+            Pen(
+                INK if index == BLACK else PALETTE[colour],
+                dashes,
+                series.style in ("marked", "points"),
+            )
         )
     return found
 

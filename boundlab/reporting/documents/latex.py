@@ -95,19 +95,10 @@ class _Writer:
             case model.Listing(text):
                 lines = (rf"\mbox{{}}{escape(line, code=True)}" for line in text.splitlines())
                 return "{\\raggedright\\small\\ttfamily\n" + "\\\\\n".join(lines) + r"\par}"
-            case model.Items(items, numbered, title):
-                kind = "enumerate" if numbered else "itemize"
-                entries = "".join(f"\\item {typeset(item)}\n" for item in items)
-                lead = rf"\boundlablead{{{typeset(title)}}}" if title else ""
-                gaps = r"\parskip=0pt\itemsep=" + (f"1pt{_AIRY}" if numbered else "4pt")
-                return f"{lead}\\begin{{{kind}}}{gaps}\n{entries}\\end{{{kind}}}"
-            case model.Facts(facts):
-                entries = "".join(
-                    f"\\item[\\small\\itshape {typeset(name)}\\hfill] {typeset(value)}\n"
-                    for name, value in facts
-                )
-                shape = r"\labelwidth=6em\leftmargin=6.5em\labelsep=.5em\parsep=0pt\itemsep=1pt"
-                return f"\\begin{{list}}{{}}{{{shape}}}{_AIRY}\n{entries}\\end{{list}}"
+            case model.Items():
+                return _items(block)
+            case model.Facts():
+                return _facts(block)
             case Table():
                 name = self.unused_name("table", block.name)
                 self.files[f"{name}.tex"] = _table(block, f"{self.stem}:{name}")
@@ -122,6 +113,23 @@ class _Writer:
         """A file name that no earlier table or figure has."""
         name = f"{kind}-{slug(name)}"
         return f"{name}-{len(self.files)}" if f"{name}.tex" in self.files else name
+
+
+def _items(block: model.Items) -> str:
+    kind = "enumerate" if block.numbered else "itemize"
+    entries = "".join(f"\\item {typeset(item)}\n" for item in block.items)
+    lead = rf"\boundlablead{{{typeset(block.title)}}}" if block.title else ""
+    gaps = r"\parskip=0pt\itemsep=" + (f"1pt{_AIRY}" if block.numbered else "4pt")
+    return f"{lead}\\begin{{{kind}}}{gaps}\n{entries}\\end{{{kind}}}"
+
+
+def _facts(block: model.Facts) -> str:
+    entries = "".join(
+        f"\\item[\\small\\itshape {typeset(name)}\\hfill] {typeset(value)}\n"
+        for name, value in block.facts
+    )
+    shape = r"\labelwidth=6em\leftmargin=6.5em\labelsep=.5em\parsep=0pt\itemsep=1pt"
+    return f"\\begin{{list}}{{}}{{{shape}}}{_AIRY}\n{entries}\\end{{list}}"
 
 
 def _lines_needed(section: Section, level: int, is_reference: bool) -> int:
@@ -174,23 +182,18 @@ def _columns(table: Table) -> str:
     room = _LETTERS_PER_LINE - 2 * len(cells)
     if sum(natural) <= room:
         return table.alignment
-    needed = [
-        max(
-            [
-                1,
-                *map(len, _same_width(header).split()),
-                *(len(_same_width(cell)) for cell in column),
-            ]
-        )
-        + 1
-        for header, *column in cells
-    ]
+    needed = [_least_width(*column) for column in cells]
     cap = next((c for c in range(room, 12, -1) if sum(min(w, c) for w in needed) <= room), 12)
     widths = (min(w, cap) if s == "l" else w for s, w in zip(table.alignment, needed, strict=True))
     return "".join(
         side if whole <= width else _wrapped(side, width)
         for side, whole, width in zip(table.alignment, natural, widths, strict=True)
     )
+
+
+def _least_width(header: Text, *cells: Text) -> int:
+    """The letters that a column needs if only its header wraps, and one to spare."""
+    return 1 + max(map(len, ["x", *_same_width(header).split(), *map(_same_width, cells)]))
 
 
 def _wrapped(side: str, letters: int) -> str:

@@ -99,11 +99,9 @@ def _span(span: model.Span) -> str:
             return rf"\texttt{{{escape(text, code=True)}}}"
         case model.Strong(text, tone):
             bold = rf"\textbf{{{escape(text)}}}"
-            return (
-                rf"\leavevmode\textcolor[rgb]{{{_TONES[tone]}}}{{{bold}}}"
-                if tone in _TONES
-                else bold
-            )
+            if tone not in _TONES:
+                return bold
+            return rf"\leavevmode\textcolor[rgb]{{{_TONES[tone]}}}{{{bold}}}"
         case model.Gap(text):
             return rf"\phantom{{{escape(text)}}}"
         case model.Link(text, target):
