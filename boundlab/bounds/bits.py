@@ -206,7 +206,7 @@ def _ln_onto(k: int, j: int) -> float:
     if j > LARGEST_POOL:
         raise BoundlabError(f"m is {j + 1}, and the limit is {LARGEST_POOL:.0e}. Use pool_bits.")
     spare, low, radius = k - j, 0.0, k / j
-    for _ in range(100):
+    for _ in range(100):  # bisect for the saddle, where r/(1 - exp(-r)) = k/j
         middle = (low + radius) / 2
         low, radius = (middle, radius) if middle < -math.expm1(-middle) * k / j else (low, middle)
     points = max(321, 40 * math.sqrt(spare))

@@ -14,7 +14,7 @@ from boundlab.formulas import Formula
 from boundlab.learners import LEARNERS
 
 # A range in which the slope of every loss is finite.
-_GENTLE = (0.25, 0.75)
+_FINITE_SLOPES = (0.25, 0.75)
 
 
 def claim_of(
@@ -136,7 +136,7 @@ class Theorem:
 
 
 class _Restated(Theorem):
-    """It may be judged in any setting, and is asserted in none."""
+    """A formula under a theorem's name. It may be checked in any setting, and proves nothing."""
 
     settings = ()
 
@@ -164,7 +164,7 @@ class GradientTheorem(Theorem):
     def covering(self, setting: Setting) -> Setting:
         """A learner that draws sees only losses."""
         loss = LINEAR.name if setting.prediction == "draw" else setting.loss
-        ends = _GENTLE if self.any_range else self.range
+        ends = _FINITE_SLOPES if self.any_range else self.range
         return Setting(loss, setting.prediction, False, setting.update, ends)
 
     def _outside_its_range(self, setting: Setting) -> str | None:
@@ -175,7 +175,10 @@ class GradientTheorem(Theorem):
 
 @dataclass(frozen=True, kw_only=True)
 class CostTheorem(Theorem):
-    """An instance of the master bound. Its `statement` is only the comparator's cost, in nats."""
+    """A bound for a tracker. Its `statement` is only the comparator's cost, in nats.
+
+    The loss and the prediction rule turn that cost into an inequality, the master bound.
+    """
 
     losses: tuple[str, ...] = CLASSICAL_LOSSES
     predictions: tuple[str, ...] = ("vovk", "average", "draw")
@@ -191,10 +194,8 @@ class CostTheorem(Theorem):
         mixable = (self.covering(setting).loss, setting.prediction) in MIXABLE_ETA
         if self.sleeping and setting.prediction != "draw" and not mixable:
             return "its loss must be mixable, unless the learner draws an expert"
-        if (setting.loss, setting.prediction) == (
-            "absolute",
-            "vovk",
-        ) and not setting.binary_outcomes:
+        vovk_on_absolute = (setting.prediction, setting.loss) == ("vovk", "absolute")
+        if vovk_on_absolute and not setting.binary_outcomes:
             return "Vovk's rule for absolute loss needs binary outcomes"
         return super().obstacle(setting)
 

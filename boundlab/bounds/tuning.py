@@ -13,18 +13,21 @@ from boundlab.formulas.symbols import SYMBOLS, of_kind
 
 _SMALL = np.geomspace(1e-15, 0.5, 120)
 # Where to look first: densely near 0 and 1, and over many orders of magnitude above.
-_LADDER = np.array(sorted({0, 1, *_SMALL, *(1 - _SMALL), *(1 / _SMALL)}))
+_GRID = np.array(sorted({0, 1, *_SMALL, *(1 - _SMALL), *(1 / _SMALL)}))
+# Passes over the parameters, refinements of the grid in each pass, and points in a refined grid.
 _SWEEPS, _ZOOMS, _POINTS = 3, 8, 41
 
 
 @dataclass(frozen=True)
 class Minimum:
+    """A bound's least value, and the parameters that give it."""
+
     value: float
     params: dict[str, float]
 
     @property
     def limits(self) -> dict[str, str]:
-        """The parameters that ran off the end of the ladder, each with where it was heading."""
+        """The parameters that ran off the end of the grid, each with where it was heading."""
         ends = {"0": (0, _SMALL[1]), "1": (1 - 1e-9, 1), "infinity": (1 / _SMALL[1], np.inf)}
         return {
             name: end
@@ -49,16 +52,16 @@ def minimise(
     domains = (Formula.of(text) for name in params for text in SYMBOLS[name].domain)
     conditions = [c for c in (*limits, *domains) if c.symbols <= {*values, *params}]
     for name in list(params) * _SWEEPS:
-        ladder = _LADDER
+        grid = _GRID
         for _ in range(_ZOOMS):
-            point: dict[str, Any] = {**values, **params, name: ladder}
-            heights = np.nan_to_num(bound.floats(point) + 0 * ladder, nan=np.inf, posinf=np.inf)
+            point: dict[str, Any] = {**values, **params, name: grid}
+            heights = np.nan_to_num(bound.floats(point) + 0 * grid, nan=np.inf, posinf=np.inf)
             for condition in conditions:
                 heights = np.where(condition.floats(point), heights, np.inf)
             best = int(heights.argmin())
-            params[name] = float(ladder[best])
-            around = ladder[max(best - 1, 0)], ladder[min(best + 1, len(ladder) - 1)]
-            ladder = np.union1d(np.linspace(*around, _POINTS), ladder[best])
+            params[name] = float(grid[best])
+            around = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
+            grid = np.union1d(np.linspace(*around, _POINTS), grid[best])
     return Minimum(float(bound.floats({**values, **params})), params)
 
 

@@ -16,7 +16,7 @@ from boundlab.proving.terms import ONE, ZERO, Monomial, Term, TooHardError
 _STEPS = 800_000
 _REFINEMENTS = 30
 _FACTS_PER_REFINEMENT = 2
-_MOST_CORNERS = 8
+_MOST_CORNERS = 8  # ways to choose an end of each constant's enclosure in a fact
 _MOST_BULK = 12  # a fact's degree times its atoms. Past this, one step of z3 can take seconds
 _SLACK = arb("1e-11")  # for the rounding of a model
 
@@ -140,6 +140,8 @@ class _Refutation:
             chosen += broken[: _FACTS_PER_REFINEMENT * (4 if linear else 1)]
 
     def _broken(self, facts: list[Clause], chosen: list[Clause], model: Model) -> list[Clause]:
+        """The facts, not yet chosen, that the model violates, the lowest degree first."""
+
         def holds(literal: Literal) -> bool:
             value = self.atoms.ball(literal.term, model)
             sign = 0 if abs(value) < _SLACK else 1 if value > 0 else -1

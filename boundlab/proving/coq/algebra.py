@@ -6,10 +6,18 @@ from fractions import Fraction
 from functools import cache
 
 from boundlab.errors import BoundlabError
-from boundlab.proving.coq.script import Script, applied, using
+from boundlab.proving.coq.script import Script, applied, chained, using
 from boundlab.proving.scalar import identities
 from boundlab.proving.scalar.context import Context, Enclosure, Rewrite, Source, unknowns
-from boundlab.proving.scalar.expressions import ONE, Expr, Fact, in_order, number, signed
+from boundlab.proving.scalar.expressions import (
+    ONE,
+    Expr,
+    Fact,
+    in_order,
+    number,
+    sign_cases,
+    signed,
+)
 from boundlab.proving.scalar.instances import Instance, relations
 from boundlab.proving.scalar.ratios import plain_factors
 from boundlab.proving.scalar.witnesses import Witness
@@ -17,7 +25,7 @@ from boundlab.proving.scalar.witnesses import Witness
 RELATION_NAMES = {"<=": "le", "<": "lt", ">=": "ge", ">": "gt", "=": "eq", "!=": "ne"}
 _HEADS = {"+": "Rplus", "-": "Rminus", "*": "Rmult", "/": "Rdiv", "neg": "Ropp"}
 _HEADS |= {"abs": "Rabs", "max": "Rmax", "min": "Rmin"}
-_EFFORT = 4000
+_EFFORT = 4000  # polynomials that one search for a witness may look at
 _HALVINGS = 12  # of an exponent, before Taylor's polynomial bounds its exponential
 
 
@@ -26,6 +34,7 @@ class NotExportedError(BoundlabError):
 
 
 def kind(fact: Fact) -> str:
+    """The prefix of the lemmas in Tactics.v that suit a fact."""
     return "lt" if fact.strict else "le"
 
 
@@ -39,6 +48,10 @@ class Algebra:
 
     def equation(self, left: Expr, right: Expr, tactics: str) -> str:
         return self.script.lemma(f"{self.script.term(left)} = {self.script.term(right)}", tactics)
+
+    def _through(self, left: Expr, right: Expr, links: list[str]) -> str:
+        """An equation, from the proofs of a chain of them."""
+        return self.equation(left, right, f"exact {chained('eq_trans', links)}.")
 
     def identity(self, context: Context, left: Expr, right: Expr) -> str:
         """That two rational functions of the same atoms are equal."""
@@ -64,7 +77,7 @@ class Algebra:
             expr = step.result
         if len(links) <= 1:
             return links[0] if links else self.identity(context, expr, expr)
-        return self.equation(start, expr, f"exact {_chain(links)}.")
+        return self._through(start, expr, links)
 
     def rewrite(self, context: Context, expr: Expr, step: Rewrite) -> str:
         if step.by == "algebra":
@@ -90,7 +103,7 @@ class Algebra:
             _, a, b, _ = reduction
             outer = f"(fun x => {self.script.term(a)} + {self.script.term(b)} * x)"
             links = [self.identity(context, expr, a + b * left), applied("f_equal", outer, proof)]
-        return self.equation(expr, step.result, f"exact {_chain(links)}.")
+        return self._through(expr, step.result, links)
 
     def congruence(self, old: Expr, new: Expr, part: Callable[[Expr, Expr], str | None]) -> str:
         """That two expressions are equal, since the parts in which they differ are."""
@@ -127,7 +140,7 @@ class Algebra:
         scaled = f"(f_equal (fun x => x * {self.script.term(scale)}) {proof})"
         cleared = context.cleared(fact).expr
         links = [scaled, self.identity(context, normal * scale, cleared)]
-        return scale, self.equation(fact.expr * scale, cleared, f"exact {_chain(links)}.")
+        return scale, self._through(fact.expr * scale, cleared, links)
 
     def _known(self, context: Context, fact: Fact) -> str:
         if fact in context.hypotheses:
@@ -168,12 +181,13 @@ class Algebra:
         cases: frozenset[Fact],
         done: dict[tuple[Witness, frozenset[Fact]], str],
     ) -> str:
+        """A witness in Coq. `atoms` gives its variables' values, and `cases` what it may assume."""
         if (witness, cases) in done:
             return done[witness, cases]
         script, fact, split = self.script, witness.fact.at(atoms), witness.split.at(atoms)
-        more = [{Fact(split, True)}, {Fact(-split)}] if witness.rule == "cases" else []
+        more = sign_cases(split) if witness.rule == "cases" else ()
         parts = [
-            self._witness(part, atoms, given, cases.union(*more[i : i + 1]), done)
+            self._witness(part, atoms, given, cases.union(more[i : i + 1]), done)
             for i, part in enumerate(witness.parts)
         ]
         weak = [
@@ -225,15 +239,12 @@ class Algebra:
         assert value is not None
         x, y = self.script.term(constant.args[0]), self.script.term(number(bound))
         statement = f"{self.script.term(constant)} {'>=' if side > 0 else '<='} {y}"
-        steps = ""
         if constant.head == "exp":
-            steps = _exponential(self.script, value, side)
-        elif constant.head == "ln":
-            steps = _exponential(self.script, bound, -side)
-        inverse = (
-            "" if constant.head == "exp" else f"apply ({constant.head}_{way}_by_inverse {x}); "
-        )
-        return self.script.lemma(statement, using([steps] if steps else [], f"{inverse}lra."))
+            bounds, tactic = [_exponential(self.script, value, side)], "lra."
+        else:
+            bounds = [_exponential(self.script, bound, -side)] if constant.head == "ln" else []
+            tactic = f"apply ({constant.head}_{way}_by_inverse {x}); lra."
+        return self.script.lemma(statement, using(bounds, tactic))
 
 
 def _exponential(script: Script, x: Fraction, side: int) -> str:
@@ -253,7 +264,3 @@ def _exponential(script: Script, x: Fraction, side: int) -> str:
     statement = " <= ".join((script.term(number(bound)), value)[::side])
     steps = [f"apply (exp_{way}_square _ {text}); [lra .. |]." for text in reversed(texts)]
     return script.lemma(statement, " ".join([*steps, f"apply exp_{way}_taylor; lra."]))
-
-
-def _chain(links: list[str]) -> str:
-    return links[0] if len(links) == 1 else applied("eq_trans", links[0], _chain(links[1:]))

@@ -4,13 +4,12 @@ from boundlab.bounds.theorem import Theorem
 from boundlab.core.claim import Claim
 from boundlab.core.setting import Setting
 from boundlab.formulas.parameters import domain_of
-from boundlab.formulas.symbols import SYMBOLS
 from boundlab.proving.coq import bandits
 from boundlab.proving.coq.bandits import Vocabulary
 from boundlab.proving.coq.claims import ClaimScript
 from boundlab.proving.coq.domains import require
 from boundlab.proving.coq.experts import PATH, bare_losses
-from boundlab.proving.facts import domain, parsed, symbols_in
+from boundlab.proving.facts import domain, parsed
 
 _TOTALS = "Bandits.Totals"
 _BEST_ARM = {"k": "0%nat", "m": "1%nat", "e": "(fun _ => leader n l T)"}
@@ -23,7 +22,7 @@ class BanditClaim(ClaimScript):
 
     def __init__(self, claim: Claim, learner: str, setting: Setting, theorem: Theorem) -> None:
         super().__init__(claim, learner, setting)
-        require(not any("t" in x.symbols for x in self.settings.values()), "a bandit's schedule")
+        require(not self.schedule, "a bandit's schedule")
         self.words = Vocabulary(learner, claim)
         self._state(theorem)
         self._know_the_comparator()
@@ -33,12 +32,9 @@ class BanditClaim(ClaimScript):
         self.forall(f"({' '.join(words.counts)} : nat)")
         limits = self.parameters(words.parameters)
         for variable in (table, PATH) if words.has_path else (table,):
-            self.forall(variable.binder)
-            self.suppose(variable.hypotheses)
+            self.quantify(variable)
         self.let(words.meanings)
-        used = symbols_in((self.claim.formula, *self.assumptions)) & SYMBOLS.keys()
-        known = {*words.counts, *words.meanings, *words.parameters}
-        require(used <= known, f"the symbols of {self.claim.formula}")
+        self.require_symbols({*words.counts, *words.meanings, *words.parameters})
         self.assume([*domain_of("n"), *domain_of("T"), *limits, *self.assumptions])
 
     def _know_the_comparator(self) -> None:

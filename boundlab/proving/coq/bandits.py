@@ -9,7 +9,7 @@ from boundlab.core.claim import Claim
 from boundlab.core.losses import LINEAR
 from boundlab.formulas.tree import Node
 from boundlab.proving.coq import domains
-from boundlab.proving.coq.domains import Statement, Variable, only, require, witness
+from boundlab.proving.coq.domains import Statement, Variable, only, require
 from boundlab.proving.coq.experts import PATH, bare_losses
 from boundlab.proving.coq.sums import Scope
 
@@ -80,9 +80,7 @@ def statement(theorem: Theorem) -> Statement:
 
 def _variables(theorem: Theorem, words: Vocabulary) -> Iterator[Variable]:
     """All that the theorem is said of."""
-    yield Variable(f"({' '.join(words.counts)} : nat)", witness(words.claim, words.counts))
-    for name in words.parameters:
-        yield Variable(f"({name} : R)", witness(words.claim, [name]))
+    yield from domains.numbers(words.claim, words.counts, words.parameters)
     yield bare_losses(theorem.settings[0])
     if words.has_path:
         yield PATH

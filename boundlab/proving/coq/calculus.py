@@ -3,7 +3,7 @@
 import re
 
 from boundlab.proving.coq.algebra import Algebra
-from boundlab.proving.coq.script import applied
+from boundlab.proving.coq.script import applied, chained
 from boundlab.proving.scalar.convexity import Curvature, curvature
 from boundlab.proving.scalar.expressions import Expr, Fact
 from boundlab.proving.scalar.ratios import derivative
@@ -73,13 +73,13 @@ class Along:
     def _holds(self, point: Expr) -> str:
         """That a point lies in the set."""
         there = (fact.at({self.x: point}) for fact in self.facts)
-        return _conjunction([*(self.algebra.known(self.goal.context, x) for x in there), "I"])
+        return chained("conj", [*(self.algebra.known(self.goal.context, x) for x in there), "I"])
 
     def _everywhere(self, claims: list[tuple[str, str]]) -> str:
         """That these statements, each with its proof, hold throughout the set."""
         names, x = [self.script.hypothesis(fact) for fact in self.facts], self.script.term(self.x)
         statement = f"forall {x}, {self.set} {x} -> " + " /\\ ".join(text for text, _ in claims)
-        proof = _conjunction([proof for _, proof in claims])
+        proof = chained("conj", [proof for _, proof in claims])
         pattern = f"({' & '.join([*names, '_'])})" if names else "_"
         return self.script.lemma(
             statement, f"clear {x}. intros {x} {pattern}. exact {proof}.", names
@@ -134,7 +134,3 @@ class Along:
         closers = "".join(f"exact {proof} | " for proof in (*parts, *needs))
         tactics = f"{start}eapply curved_{rule}; first [{closers}lra]."
         return self.script.lemma(statement, tactics)
-
-
-def _conjunction(proofs: list[str]) -> str:
-    return proofs[0] if len(proofs) == 1 else applied("conj", proofs[0], _conjunction(proofs[1:]))

@@ -9,8 +9,8 @@ from boundlab.formulas.tree import Name, Node, call
 from boundlab.proving.coq.algebra import RELATION_NAMES, Algebra, NotExportedError, kind
 from boundlab.proving.coq.calculus import Along
 from boundlab.proving.coq.library import source, write_listed
-from boundlab.proving.coq.script import Script, applied, stated, using
-from boundlab.proving.coq.syntax import given, term
+from boundlab.proving.coq.script import Script, applied, using
+from boundlab.proving.coq.syntax import given, stated, term
 from boundlab.proving.scalar import steps
 from boundlab.proving.scalar.expressions import PIECEWISE, Expr, Fact
 from boundlab.proving.scalar.prover import STEPS, Proved, Statement
@@ -35,6 +35,7 @@ def export(proved: Proved, name: str) -> str:
     algebra = Algebra(Script(name, proved.statement.names))
     write = _Steps(algebra).proof
     named = {f"{name}_defined_{i}": x for i, x in enumerate(proved.conditions, 1)} | {name: proved}
+    # Coq needs witnesses that z3 did not, and the search for them has a budget of its own.
     proved.proofs[0].goal.context.session.arithmetic.steps_left = 10 * STEPS
     theorems = [_theorem(algebra.script, title, each, write) for title, each in named.items()]
     return "\n\n".join([*algebra.script.lemmas, *theorems])
@@ -74,11 +75,12 @@ def _theorem(script: Script, name: str, proved: Proved, write: Callable[[Proof],
     rule = f"fact_{RELATION_NAMES[str(statement.relation.relation)]} _ _"
     tactics.append(f"exact {applied(rule, *map(write, proved.proofs))}.")
     texts = [term(x, script.names) for x in (*premises, statement.relation.tree)]
-    pieces = [":", *given(texts[:-1]), texts[-1]]
-    return stated("Theorem", name, [*script.names.values()], pieces, " ".join(tactics))
+    head = ["Theorem", name, *script.binders, ":", *given(texts[:-1]), texts[-1]]
+    return stated(head, " ".join(tactics))
 
 
 def _as_facts(statement: Statement, relation: Formula, label: str) -> list[str]:
+    """Proofs of the facts that a hypothesis gives. Only an equation uses the second."""
     proof = f"({RELATION_NAMES[str(relation.relation)]}_fact _ _ {label})"
     if statement.is_rounded(relation):
         return [f"(rounded _ {proof} ltac:(unfold Rminus; is_whole))"]

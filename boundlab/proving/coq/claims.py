@@ -30,12 +30,13 @@ from boundlab.proving.coq import domains
 from boundlab.proving.coq.algebra import NotExportedError
 from boundlab.proving.coq.certificate import HEADER
 from boundlab.proving.coq.context import Context
-from boundlab.proving.coq.domains import AS_REALS, NotModelledError, Statement, require
+from boundlab.proving.coq.domains import AS_REALS, NotModelledError, Statement, Variable, require
+from boundlab.proving.coq.experts import PRIOR
 from boundlab.proving.coq.library import module_of
 from boundlab.proving.coq.script import applied, coq_names
 from boundlab.proving.coq.syntax import filled, given, identifier, lets, rational
 from boundlab.proving.deduction import is_parameter
-from boundlab.proving.facts import compared, parsed
+from boundlab.proving.facts import compared, parsed, symbols_in
 
 _SPLITS = 3  # how deep the last step may split into cases
 _TITLE = """(** * A claim about {learner}
@@ -56,17 +57,20 @@ class ClaimScript(ABC):
 
     def __init__(self, claim: Claim, learner: str, setting: Setting) -> None:
         self.claim, self.learner, self.setting = claim, learner, setting
-        self.settings = substituted({x: to for x, to in claim.params.items() if is_parameter(x)})
-        self.values = {**self.settings, "regret": Formula(REGRET)}
-        sizes = {x: to for x, to in claim.params.items() if x not in self.settings}
+        self.tuning = substituted({x: to for x, to in claim.params.items() if is_parameter(x)})
+        self.values = {**self.tuning, "regret": Formula(REGRET)}
+        sizes = {x: to for x, to in claim.params.items() if x not in self.tuning}
         self.assumptions = [compared(parsed(x), to, "=") for x, to in sizes.items()]
         self.assumptions += claim.assumptions
+        self.schedule = next((x for x in self.tuning.values() if "t" in x.symbols), None)
         self.context = Context(AS_REALS | coq_names(claim.symbols - SYMBOLS.keys()))
         self.context.whole |= {x: f"(Claims.floor_INR {x})" for x in AS_REALS}
         self.lines: list[list[str]] = []  # of the statement
         self.tactics: list[str] = []
         self.modules = {self.totals: None}
         self.bounds: list[Formula] = []
+        # Each hypothesis "if this divisor is 0 then so is that factor", with its label.
+        self._finite: list[tuple[Formula, Formula, str]] = []
         self._labels, self._variables = 0, set[str]()
 
     @abstractmethod
@@ -111,7 +115,25 @@ class ClaimScript(ABC):
 
     def forall(self, *binders: str) -> None:
         self.lines.append(["forall", *binders[:-1], f"{binders[-1]},"])
-        self._introduce(_bound(" ".join(binders)))
+        self._introduce(_variables_of(" ".join(binders)))
+
+    def quantify(self, variable: Variable) -> None:
+        self.forall(variable.binder)
+        self.suppose(variable.hypotheses)
+
+    def bind_prior(self, *, any_prior: bool) -> None:
+        """Quantify over the positive priors, or else define the uniform one."""
+        if any_prior:
+            self.quantify(PRIOR)
+            self.context.terms["prior"] = "prior i"
+        else:
+            self.let({"prior": "fun _ : nat => 1 / INR n"})
+            self.values["prior"] = parsed("1/n")
+
+    def require_symbols(self, known: Iterable[str]) -> None:
+        """Refuse a claim with a symbol to which the statement gives no meaning."""
+        used = symbols_in(map(self.flat, (self.claim.formula, *self.assumptions)))
+        require(used & SYMBOLS.keys() <= {*known}, f"the symbols of {self.claim.formula}")
 
     def let(self, meanings: Mapping[str, str]) -> None:
         if meanings:
@@ -130,6 +152,7 @@ class ClaimScript(ABC):
         return labels
 
     def assume(self, relations: Sequence[Formula]) -> None:
+        """Add hypotheses that the scalar prover may use."""
         labels = self.suppose(map(self.written, relations))
         self.context.facts |= zip(map(self.scalar, relations), labels, strict=True)
 
@@ -138,16 +161,16 @@ class ClaimScript(ABC):
         poles = dict.fromkeys(_poles(self.claim.formula.ordered[1].tree))
         labels = self.suppose(f"({self.written(x)} -> {self.written(y)})" for x, y in poles)
         pairs = zip(poles, labels, strict=True)
-        self.poles = [(self.scalar(x), self.scalar(y), label) for (x, y), label in pairs]
+        self._finite = [(self.scalar(x), self.scalar(y), label) for (x, y), label in pairs]
 
     def parameters(self, needed: Iterable[str]) -> list[Formula]:
         """Bind each parameter and constant, and give the domains of those that are not set."""
         names = [*domains.parameters(needed), *sorted(self.claim.symbols - SYMBOLS.keys())]
-        free = [x for x in names if x not in self.settings]
+        free = [x for x in names if x not in self.tuning]
         coq = {x: self.context.terms.get(x, x) for x in names}
         if free:
             self.forall(f"({' '.join(coq[x] for x in free)} : R)")
-        constant = {x: to for x, to in self.settings.items() if "t" not in to.symbols}
+        constant = {x: to for x, to in self.tuning.items() if "t" not in to.symbols}
         for name, value in constant.items():
             require(name in coq and value.symbols <= {*free, *AS_REALS}, f"{name} = {value}")
         self.let({coq[x]: self.context.term(to) for x, to in constant.items()})
@@ -167,10 +190,8 @@ class ClaimScript(ABC):
 
     def know_sign(self, name: Formula, meaning: Node) -> None:
         """Prove that what a symbol stands for is not negative, if its form shows that."""
-        if (
-            _never_negative(meaning)
-            and (fact := compared(parsed("0"), name)) not in self.context.facts
-        ):
+        fact = compared(parsed("0"), name)
+        if _never_negative(meaning) and fact not in self.context.facts:
             self.context.facts[fact] = self.have(self.context.term(fact), "Experts.Totals.nonneg")
 
     def know_signs(self, formulas: Iterable[Formula]) -> None:
@@ -193,7 +214,7 @@ class ClaimScript(ABC):
     def hypotheses(self, theorem: Theorem) -> list[Formula]:
         """The domains of a theorem's parameters, its assumptions and its tuning."""
         stated = theorem.claim(self.setting)
-        names = domains.parameters({*stated.symbols, *self.settings})
+        names = domains.parameters({*stated.symbols, *self.tuning})
         relations = [*(x for name in names for x in domain_of(name)), *stated.assumptions]
         return [*relations, *(compared(parsed(x), to, "=") for x, to in stated.params.items())]
 
@@ -204,7 +225,7 @@ class ClaimScript(ABC):
 
     def _avoid(self, theorem: Theorem, vanishes: Formula, unused: Formula) -> None:
         context = self.context.assuming(vanishes, "Zero")
-        context.facts |= {y: f"({label} Zero)" for x, y, label in self.poles if x == vanishes}
+        context.facts |= {y: f"({label} Zero)" for x, y, label in self._finite if x == vanishes}
         apart = compared(*vanishes.sides, "!=")
         if unused not in context.facts and (never := self.context.proof(apart)):
             context.facts[unused] = f"(False_ind _ ({never} Zero))"
@@ -217,7 +238,7 @@ class ClaimScript(ABC):
 
         Each of its variables is the one of the same name here, unless `values` has another.
         """
-        binders = _bound(statement.definition.partition("forall")[2].partition(",")[0])
+        binders = _variables_of(statement.definition.partition("forall")[2].partition(",")[0])
         require({*binders} <= {*self._variables, *values}, f"theorems like {theorem.name}")
         self.modules[module := module_of(theorem.name)] = None
         name = f"{module}.{identifier(theorem.name)}_proof"
@@ -308,6 +329,6 @@ def _never_negative(node: Node) -> bool:
     return False
 
 
-def _bound(binders: str) -> list[str]:
+def _variables_of(binders: str) -> list[str]:
     """The variables in binders such as `L (n T : nat) x y`."""
     return re.findall(r"\w+", re.sub(r":[^)]*", "", binders))

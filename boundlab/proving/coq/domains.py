@@ -3,7 +3,7 @@
 That point is the witness, with which Coq checks that the statement is not vacuous.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -75,6 +75,11 @@ def poles(node: Node, factors: tuple[Node, ...] = ()) -> Iterator[tuple[Node, No
             yield divisor, reduce(lambda left, right: Call("*", (left, right)), factors)
 
 
+def finite(bound: Node, written: Callable[[Node], str]) -> list[str]:
+    """The hypotheses that leave out the `poles` of a bound."""
+    return [f"({written(b)} = 0 -> {written(c)} = 0)" for b, c in poles(bound)]
+
+
 def _closed(node: Node) -> bool:
     return any(map(_closed, node.args)) if isinstance(node, Call) else node in _CLOSED
 
@@ -94,6 +99,13 @@ class Variable:
     binder: str
     witness: Sequence[str]
     hypotheses: Sequence[str] = ()
+
+
+def numbers(claim: Claim, counts: Sequence[str], parameters: Iterable[str]) -> Iterator[Variable]:
+    """The counts, as natural numbers, and then each parameter."""
+    yield Variable(f"({' '.join(counts)} : nat)", witness(claim, counts))
+    for name in parameters:
+        yield Variable(f"({name} : R)", witness(claim, [name]))
 
 
 def conditions(claim: Claim, parameters: Iterable[str]) -> list[Node]:
@@ -134,9 +146,8 @@ def among(variable: str, choices: Iterable[str]) -> str:
 
 def witness(claim: Claim, variables: Sequence[str]) -> list[str]:
     """The values of these counts and parameters at the witness."""
-    names = {name: f"INR {value}" for name, value in _WITNESS_COUNTS.items()} | {
-        "B": _WITNESS_PARAMETER
-    }
+    names = {name: f"INR {value}" for name, value in _WITNESS_COUNTS.items()}
+    names["B"] = _WITNESS_PARAMETER
     tuned = {name: argument(value.tree, names) for name, value in claim.params.items()}
     counts = {name: f"{value}%nat" for name, value in _WITNESS_COUNTS.items()}
     return [(counts | tuned).get(name, _WITNESS_PARAMETER) for name in variables]

@@ -116,10 +116,8 @@ class Example:
 
     @cached_property
     def sequence(self) -> Sequence:
-        rows, shares = (
-            _GAMES[self.game],
-            _PRIOR if "prior" in reads_of(self.about.symbols) else None,
-        )
+        rows = _GAMES[self.game]
+        shares = _PRIOR if "prior" in reads_of(self.about.symbols) else None
         return Sequence(rows[:, :-1], rows[:, -1], loss=self.setting.function, shares=shares)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 from boundlab.bounds.theorem import Theorem
 from boundlab.core.claim import Claim
@@ -19,8 +18,8 @@ from boundlab.proving.coq.algebra import NotExportedError
 from boundlab.proving.coq.claims import ClaimScript
 from boundlab.proving.coq.context import Context
 from boundlab.proving.coq.domains import constructor, require
-from boundlab.proving.coq.experts import CONSTANT_RATE, Vocabulary
-from boundlab.proving.coq.syntax import rational, term
+from boundlab.proving.coq.experts import CONSTANT_RATE, EXPERT, MIXTURE, Vocabulary, bare_losses
+from boundlab.proving.coq.syntax import term
 from boundlab.proving.deduction import bounds_on_best
 from boundlab.proving.facts import compared, parsed
 
@@ -42,11 +41,11 @@ class ExpertClaim(ClaimScript):
         super().__init__(claim, learner, setting)
         said = [theorem.claim(setting) for theorem in theorems]
         more = (x for each in said for x in (each.formula, *each.assumptions))
+        # `own` has the symbols of the claim alone, and `words` those of the theorems too.
         self.own = Vocabulary(learner, setting, claim)
         self.words = Vocabulary(
             learner, setting, replace(claim, assumptions=(*claim.assumptions, *more))
         )
-        self.schedule = next((x for x in self.settings.values() if "t" in x.symbols), None)
         self.is_unit_table = setting.loss == LINEAR.name and setting.is_unit
         self._require_a_model()
         self._state()
@@ -70,44 +69,39 @@ class ExpertClaim(ClaimScript):
             require(self.learner == "hedge" and not named, f"the schedule {self.schedule}")
 
     def _state(self) -> None:
-        own, words, setting = self.own, self.words, self.setting
+        words = self.words
         self.forall("(n T : nat)")
         ranges = self.parameters({*self.claim.symbols, *LEARNERS[self.learner].parameters})
-        meanings = {"l": "", **words.meanings}
-        if setting.function.has_outcomes:
-            self.let({"L": constructor(setting.loss).replace("tau", self.tau)})
-            self.forall("x y")
-            binary = ["binary_outcomes T y"] if setting.binary_outcomes else []
-            self.suppose(["game L n T x y", *binary])
-            self.let({"l": meanings["l"]})
-        else:
-            self.forall("(l : nat -> vector)")
-            self.suppose(_confined(setting.ends, everywhere=self.is_unit_table))
-        if own.has_prior:
-            self.forall("(prior : vector)")
-            self.suppose(["positive_prior n prior"])
-            self.context.terms["prior"] = "prior i"
-        elif words.has_prior:
-            self.let({"prior": "fun _ : nat => 1 / INR n"})
-            self.values["prior"] = parsed("1/n")
-        if own.has_mixture:
-            self.forall("(u : vector)")
-            self.suppose(["distribution n u"])
-        elif own.has_expert:
-            self.forall("(i : nat)")
-            self.suppose(["(i < n)%nat"])
-        elif words.has_expert:
-            self.let({"i": "leader n l T"})
-        del meanings["l"]
-        if self.learner == "hedge":
-            meanings = {"rate": "", **meanings} | {"rate": self._rate}
+        self._state_the_game()
+        self._state_the_comparator()
+        meanings = {name: text for name, text in words.meanings.items() if name != "l"}
+        if self.learner == "hedge":  # its rate comes first, and may be a schedule
+            meanings.pop("rate", None)
+            meanings = {"rate": self._rate, **meanings}
         self.let(meanings)
-        known = {"n", "T", *meanings, *words.parameters, *self.settings, "prior"}
-        unknown = self.flat(self.claim.formula).symbols.union(
-            *(self.flat(x).symbols for x in self.assumptions)
-        )
-        require(unknown & SYMBOLS.keys() <= known, f"the symbols of {self.claim.formula}")
+        self.require_symbols({"n", "T", *meanings, *words.parameters, *self.tuning, "prior"})
         self.assume([*domain_of("n"), *domain_of("T"), *ranges, *self.assumptions])
+
+    def _state_the_game(self) -> None:
+        setting = self.setting
+        if not setting.function.has_outcomes:
+            self.quantify(bare_losses(setting, everywhere=self.is_unit_table))
+            return
+        self.let({"L": constructor(setting.loss).replace("tau", self.tau)})
+        self.forall("x y")
+        binary = ["binary_outcomes T y"] if setting.binary_outcomes else []
+        self.suppose(["game L n T x y", *binary])
+        self.let({"l": self.words.meanings["l"]})
+
+    def _state_the_comparator(self) -> None:
+        if self.words.has_prior:
+            self.bind_prior(any_prior=self.own.has_prior)
+        if self.own.has_mixture:
+            self.quantify(MIXTURE)
+        elif self.own.has_expert:
+            self.quantify(EXPERT)
+        elif self.words.has_expert:
+            self.let({"i": "leader n l T"})
 
     @property
     def _rate(self) -> str:
@@ -183,7 +177,7 @@ class ExpertClaim(ClaimScript):
         """Show that the game is one of the theorem's, and give the variables that differ there."""
         loss = self.setting.loss
         if theorem.losses == (LINEAR.name,) and loss in (*BOUNDED_LOSSES, LINEAR.name):
-            for limit in _confined(theorem.settings[0].ends):
+            for limit in bare_losses(theorem.settings[0]).hypotheses:
                 self.have(limit, f"{_TOTALS}.in_range")
             return {}
         if self.is_unit_table and "absolute" in theorem.losses:
@@ -244,13 +238,3 @@ class ExpertClaim(ClaimScript):
             total = compared(parsed("rate_sum"), parsed("2*sqrt(T)") * first)
             tactic = f"apply {_TOTALS}.root_rates; [assumption.. | intros t; exact {slow}]"
             self.context.facts[total] = self.have(self.context.term(total), tactic)
-
-
-def _confined(ends: Sequence[Fraction | float], *, everywhere: bool = False) -> list[str]:
-    """That a table of losses lies between these ends. An infinite end confines nothing."""
-    played = "" if everywhere else "(t < T)%nat -> (i < n)%nat -> "
-    return [
-        f"(forall t i, {played}l t i {relation} {rational(end)})"
-        for relation, end in zip((">=", "<="), ends, strict=True)
-        if isinstance(end, Fraction)
-    ]

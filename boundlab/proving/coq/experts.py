@@ -21,7 +21,6 @@ from boundlab.proving.coq.domains import (
     constructor,
     only,
     require,
-    witness,
 )
 from boundlab.proving.coq.sums import EXPERTS_LOSS, Scope
 from boundlab.proving.coq.syntax import rational
@@ -212,13 +211,11 @@ def _require_a_model(theorem: Theorem, words: Vocabulary) -> None:
 
 def _variables(theorem: Theorem, words: Vocabulary) -> Iterator[Variable]:
     """All that the theorem is said of."""
-    setting, claim = words.setting, words.claim
+    setting = words.setting
     if scored := setting.function.has_outcomes:
         loss = "(Pinball (1 / 2))" if setting.loss == "pinball" else constructor(setting.loss)
         yield Variable("L", [loss], [among("L", theorem.losses)])
-    yield Variable("(n T : nat)", witness(claim, ["n", "T"]))
-    for name in words.parameters:
-        yield Variable(f"({name} : R)", witness(claim, [name]))
+    yield from domains.numbers(words.claim, ("n", "T"), words.parameters)
     if "pinball" in theorem.losses:
         yield QUANTILE
     if words.has_free_rate:
@@ -232,11 +229,15 @@ def _variables(theorem: Theorem, words: Vocabulary) -> Iterator[Variable]:
         yield EXPERT
 
 
-def bare_losses(setting: Setting) -> Variable:
-    """A table of real losses in the setting's range. An infinite end confines nothing."""
+def bare_losses(setting: Setting, *, everywhere: bool = False) -> Variable:
+    """A table of real losses in the setting's range. An infinite end confines nothing.
+
+    With `everywhere`, the range holds beyond the game's trials and experts too.
+    """
     low, high = setting.ends
+    played = "" if everywhere else "(t < T)%nat -> (i < n)%nat -> "
     hypotheses = [
-        f"(forall t i, (t < T)%nat -> (i < n)%nat -> l t i {relation} {rational(end)})"
+        f"(forall t i, {played}l t i {relation} {rational(end)})"
         for relation, end in ((">=", low), ("<=", high))
         if isinstance(end, Fraction)
     ]

@@ -8,14 +8,12 @@ from boundlab.core.claim import Claim
 from boundlab.core.setting import Setting
 from boundlab.formulas import Formula
 from boundlab.formulas.parameters import domain_of
-from boundlab.formulas.symbols import SYMBOLS
 from boundlab.formulas.tree import Node
 from boundlab.proving.coq import gradients
 from boundlab.proving.coq.claims import ClaimScript
 from boundlab.proving.coq.domains import require
-from boundlab.proving.coq.experts import PRIOR
 from boundlab.proving.coq.gradients import Vocabulary
-from boundlab.proving.facts import domain, parsed, symbols_in
+from boundlab.proving.facts import domain, parsed
 
 _TOTALS = "Gradients.Totals"
 _STILL = {"N": "1%nat", "k": "0%nat", "m": "1%nat", "e": "(fun _ => O)"}
@@ -42,9 +40,10 @@ class GradientClaim(ClaimScript):
     ) -> None:
         super().__init__(claim, learner, setting)
         gradients.statement(theorem)  # refuses a learner that this model lacks
-        require(not any("t" in x.symbols for x in self.settings.values()), "a schedule")
+        require(not self.schedule, "a schedule")
         self.against, self.loss = claim.comparator.name, theorem.covering(setting).loss
         bound = theorem.claim(setting).formula.substitute(self._included(theorem))
+        # `own` has the symbols of the claim alone, and `words` those of the theorem too.
         self.own = Vocabulary(learner, claim)
         self.words = Vocabulary(learner, replace(claim, assumptions=(*claim.assumptions, bound)))
         self._state([*gradients.ranges(theorem)])
@@ -65,25 +64,17 @@ class GradientClaim(ClaimScript):
         return {name: parsed(x) for name, x in theirs.includes.get(self.against, {}).items()}
 
     def _state(self, ranges: Sequence[str]) -> None:
-        words, rival = self.words, self.words.rival.variable
+        words = self.words
         self.forall(f"({' '.join(words.counts)} : nat)")
         limits = self.parameters(words.parameters)
         self.let({"C": gradients.convex_loss(self.loss).replace("tau", self.tau)})
         self.forall("x y")
         self.suppose(["sloped_game C n T x y", *ranges])
-        if self.own.has_prior:
-            self.forall(PRIOR.binder)
-            self.suppose(PRIOR.hypotheses)
-            self.context.terms["prior"] = "prior i"
-        elif words.has_prior:
-            self.let({"prior": "fun _ : nat => 1 / INR n"})
-            self.values["prior"] = parsed("1/n")
-        self.forall(rival.binder)
-        self.suppose(rival.hypotheses)
+        if words.has_prior:
+            self.bind_prior(any_prior=self.own.has_prior)
+        self.quantify(words.comparator.variable)
         self.let(words.meanings)
-        known = {*words.counts, *words.meanings, *words.parameters, "prior"}
-        used = symbols_in(map(self.flat, (self.claim.formula, *self.assumptions)))
-        require(used & SYMBOLS.keys() <= known, f"the symbols of {self.claim.formula}")
+        self.require_symbols({*words.counts, *words.meanings, *words.parameters, "prior"})
         self.assume([*domain_of("n"), *domain_of("T"), *limits, *self.assumptions])
         self.suppose_finite()
 
@@ -92,14 +83,14 @@ class GradientClaim(ClaimScript):
         words, by_lemmas = self.words, f"{_TOTALS}.comparator"
         if (named := _AS_A_POOL.get(self.against)) is not None:
             N, k, m, e, pool, u = (named.get(x, x) for x in ("N", "k", "m", "e", "pool", "u"))
-            self.path = self.have(f"path {N} T {k} {m} {e}", by_lemmas)
+            path = self.have(f"path {N} T {k} {m} {e}", by_lemmas)
             mixtures = self.have(f"mixtures n {N} {pool}", by_lemmas)
-            sequence = f"exact ({_TOTALS}.pool_mixtures n {pool} {self.path} {mixtures})"
-            self.have(f"mixtures n T {words.rival.sequence}", sequence)
+            sequence = f"exact ({_TOTALS}.pool_mixtures n {pool} {path} {mixtures})"
+            self.have(f"mixtures n T {words.comparator.sequence}", sequence)
             if "u" in named:
                 self.have(f"distribution n {u}", by_lemmas)
         if self.claim.comparator.counts:
-            counted = f"pose proof (Tracking.Paths.feasible_counts {self.path}); lra"
+            counted = f"pose proof (Tracking.Paths.feasible_counts {path}); lra"
             bounded = {"T", "k", "m", N}  # a path knows how many mixtures it may choose from
             for relation in domain(frozenset(words.counts), self.claim.comparator):
                 if relation.symbols <= bounded:
@@ -107,7 +98,7 @@ class GradientClaim(ClaimScript):
         if "drift" in words.meanings:
             self.know("0 <= drift <= T - 1", f"apply {_TOTALS}.drift_between; assumption")
             if self.claim.comparator.counts:
-                self.know("drift <= k", f"apply ({_TOTALS}.pool_drift n pool {self.path}); easy")
+                self.know("drift <= k", f"apply ({_TOTALS}.pool_drift n pool {path}); easy")
         if words.has_prior and not self.own.has_prior:
             self.have("positive_prior n prior", by_lemmas)
         elif "prior" in self.claim.symbols:
@@ -127,7 +118,7 @@ class GradientClaim(ClaimScript):
         self.tactics += [*self.meeting(theorem, relations)]
         self.avoid_poles(theorem, stated.formula.ordered[1].tree, values)
         self.have(f"0 < {self.tau} < 1", "lra")
-        named = {"tau": self.tau, "us": self.words.rival.sequence}
+        named = {"tau": self.tau, "us": self.words.comparator.sequence}
         named |= _AS_A_POOL.get(self.against, {})
         label = self.instance(theorem, gradients.statement(theorem), named)
         if values:

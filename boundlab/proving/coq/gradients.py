@@ -11,7 +11,7 @@ from boundlab.core.losses import LOSSES
 from boundlab.core.setting import UNIT
 from boundlab.formulas.tree import GRADIENT, Name, Node, walk
 from boundlab.proving.coq import domains
-from boundlab.proving.coq.domains import Statement, Variable, constructor, only, require, witness
+from boundlab.proving.coq.domains import Statement, Variable, constructor, only, require
 from boundlab.proving.coq.experts import EXPERT, MIXTURE, PATH, PRIOR, QUANTILE
 from boundlab.proving.coq.sums import Scope
 from boundlab.proving.coq.syntax import listed, rational
@@ -25,22 +25,24 @@ LEARNERS = {
 
 
 @dataclass(frozen=True)
-class Rival:
+class ComparatorModel:
     """A comparator in Coq: what a statement quantifies over, and the mixture of each trial."""
 
     variable: Variable
     sequence: str
 
 
-_PATH = Rival(PATH, "(fun t => only (e t))")
+_PATH = ComparatorModel(PATH, "(fun t => only (e t))")
 _EVEN = "(fun _ => uniform 2)"
-RIVALS = {
-    "expert": Rival(EXPERT, "(fun _ => only i)"),
+_COMPARATORS = {
+    "expert": ComparatorModel(EXPERT, "(fun _ => only i)"),
     "path": _PATH,
     "pool": _PATH,
-    "mixture": Rival(MIXTURE, "(fun _ => u)"),
-    "mixture-path": Rival(Variable("(us : nat -> vector)", [_EVEN], ["mixtures n T us"]), "us"),
-    "mixture-pool": Rival(
+    "mixture": ComparatorModel(MIXTURE, "(fun _ => u)"),
+    "mixture-path": ComparatorModel(
+        Variable("(us : nat -> vector)", [_EVEN], ["mixtures n T us"]), "us"
+    ),
+    "mixture-pool": ComparatorModel(
         Variable(
             "(N : nat) (e : nat -> nat) (pool : nat -> vector)",
             ["2%nat", "shifting", _EVEN],
@@ -71,10 +73,10 @@ class Vocabulary:
         return not self.claim.symbols.isdisjoint({"KL", "prior"})
 
     @property
-    def rival(self) -> Rival:
+    def comparator(self) -> ComparatorModel:
         name = self.claim.comparator.name
-        require(name in RIVALS, f"the comparator {name}")
-        return RIVALS[name]
+        require(name in _COMPARATORS, f"the comparator {name}")
+        return _COMPARATORS[name]
 
     @property
     def counts(self) -> tuple[str, ...]:
@@ -88,7 +90,7 @@ class Vocabulary:
     @cached_property
     def meanings(self) -> dict[str, str]:
         """The definitions that the claim's terms rest on, each in terms of those before it."""
-        model, sequence = LEARNERS[self.learner], self.rival.sequence
+        model, sequence = LEARNERS[self.learner], self.comparator.sequence
         require("prior" in model or not self.has_prior, f"a prior for {self.learner}")
         model = model if self.has_prior else model.replace("prior", "(uniform n)")
         optional = {
@@ -120,10 +122,7 @@ def statement(theorem: GradientTheorem) -> Statement:
     claim = theorem.claim(theorem.settings[0])
     words = Vocabulary(theorem.learner, claim)
     hypotheses = map(words.term, domains.conditions(claim, words.parameters))
-    finite = (
-        f"({words.term(divisor)} = 0 -> {words.term(count)} = 0)"
-        for divisor, count in domains.poles(claim.formula.ordered[1].tree)
-    )
+    finite = domains.finite(claim.formula.ordered[1].tree, words.term)
     return domains.quantified(
         theorem.name,
         [*_variables(theorem, words)],
@@ -137,16 +136,14 @@ def _variables(theorem: GradientTheorem, words: Vocabulary) -> Iterator[Variable
     """All that the theorem is said of."""
     losses = [*map(convex_loss, theorem.losses)]
     yield Variable("C", [f"({losses[0]})"], [f"In C {listed(losses)}"])
-    yield Variable(f"({' '.join(words.counts)} : nat)", witness(words.claim, words.counts))
-    for name in words.parameters:
-        yield Variable(f"({name} : R)", witness(words.claim, [name]))
+    yield from domains.numbers(words.claim, words.counts, words.parameters)
     if "pinball" in theorem.losses:
         yield QUANTILE
     game = ["sloped_game C n T x y", *ranges(theorem)]
     yield Variable("x y", ["(fun _ _ => 1 / 2)", "(fun _ => 1 / 2)"], game)
     if words.has_prior:
         yield PRIOR
-    yield words.rival.variable
+    yield words.comparator.variable
 
 
 def ranges(theorem: GradientTheorem) -> Iterator[str]:

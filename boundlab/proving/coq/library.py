@@ -81,6 +81,7 @@ def _file(module: str) -> str:
 
 
 def source(file: str) -> str:
+    """The text of a Coq file that comes with boundlab."""
     for folder in _FOLDERS:
         if (folder / file).is_file():
             return (folder / file).read_text(encoding="utf-8")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from boundlab.proving.coq.syntax import argument, filled, term
-from boundlab.proving.scalar.expressions import Expr, Fact
+from boundlab.proving.coq.syntax import argument, stated, term
+from boundlab.proving.scalar.expressions import Expr, Fact, sign_cases
 
 
 def coq_names(names: Iterable[str]) -> dict[str, str]:
@@ -23,6 +23,12 @@ def applied(function: str, *args: str) -> str:
     return f"({' '.join((function, *args))})" if args else function
 
 
+def chained(rule: str, proofs: Iterable[str]) -> str:
+    """Proofs joined from the right by a rule that takes two, such as `conj` or `eq_trans`."""
+    first, *rest = proofs
+    return applied(rule, first, chained(rule, rest)) if rest else first
+
+
 def using(proofs: Iterable[str], tactic: str) -> str:
     """A tactic, run with these proofs as hypotheses."""
     return " ".join([*(f"pose proof {proof}." for proof in dict.fromkeys(proofs)), tactic])
@@ -36,6 +42,11 @@ class Script:
         self.lemmas: list[str] = []
         self._hypotheses: dict[str, str] = {}
         self._proofs: dict[tuple[str, str], str] = {}
+
+    @property
+    def binders(self) -> list[str]:
+        """What binds the variables at the head of a lemma."""
+        return [f"({' '.join(self.names.values())} : R)"] if self.names else []
 
     def term(self, expr: Expr) -> str:
         """An expression, fit to be a function's argument."""
@@ -58,12 +69,10 @@ class Script:
         if (statement, tactics) not in self._proofs:
             named = set(re.findall(r"\bH\d+\b", tactics)).difference(bound)
             assumed = {name: text for text, name in self._hypotheses.items() if name in named}
-            name, variables = f"{self._prefix}_{len(self.lemmas) + 1}", [*self.names.values()]
-            binders = [f"({x} : {text})" for x, text in assumed.items()]
-            self.lemmas.append(
-                stated("Lemma", name, variables, [*binders, ":", statement], tactics)
-            )
-            self._proofs[statement, tactics] = applied(name, *variables, *assumed)
+            name = f"{self._prefix}_{len(self.lemmas) + 1}"
+            binders = [*self.binders, *(f"({x} : {text})" for x, text in assumed.items())]
+            self.lemmas.append(stated(["Lemma", name, *binders, ":", statement], tactics))
+            self._proofs[statement, tactics] = applied(name, *self.names.values(), *assumed)
         return self._proofs[statement, tactics]
 
     def exact(self, fact: Fact, proof: str) -> str:
@@ -76,13 +85,6 @@ class Script:
         return self.lemma(implication, f"intros {' '.join(names)}. exact {proof}.", names)
 
     def cases(self, split: Expr, fact: Fact, positive: str, otherwise: str) -> str:
-        sides = zip((Fact(split, True), Fact(-split)), (positive, otherwise), strict=True)
+        sides = zip(sign_cases(split), (positive, otherwise), strict=True)
         proofs = [self.assuming([side], self.fact(fact), proof) for side, proof in sides]
         return self.exact(fact, applied("le_cases _ _", *proofs))
-
-
-def stated(kind: str, name: str, variables: Sequence[str], pieces: list[str], tactics: str) -> str:
-    """A lemma or a theorem, with its proof."""
-    binders = [f"({' '.join(variables)} : R)"] if variables else []
-    head = filled([kind, name, *binders, *pieces[:-1], f"{pieces[-1]}."]).strip()
-    return f"{head}\n{filled(['Proof.', tactics, 'Qed.']).strip()}"

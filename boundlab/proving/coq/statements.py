@@ -1,6 +1,6 @@
 """The Coq statement of each theorem, and the files of statements in proofs/Generated."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from boundlab.bounds.catalogue import THEOREMS
 from boundlab.bounds.theorem import CostTheorem, GradientTheorem, Theorem
@@ -9,10 +9,14 @@ from boundlab.proving.coq.domains import NotModelledError, Statement
 from boundlab.proving.coq.syntax import filled, identifier
 from boundlab.proving.lemmas import LEMMAS
 
-_PROOFS = (
-    *("Experts.Theorems", "Tracking.Theorems", "Gradients.Theorems", "Bandits.Theorems"),
-    "SolverLemmas",
-)
+# For each family of theorems, its folder in proofs/ and the learners that it is about.
+_FAMILIES = {
+    "Expert": ("Experts", "the voters and the Hedges"),
+    "Tracking": ("Tracking", "the trackers"),
+    "Gradient": ("Gradients", "the learners that update on gradients"),
+    "Bandit": ("Bandits", "the bandits"),
+}
+_PROOFS = (*(f"{folder}.Theorems" for folder, _ in _FAMILIES.values()), "SolverLemmas")
 # The theorems behind proofs about rules, by their file in proofs/Rules.
 SCHEMAS = {
     "Additive": ("additive", "first_step", "step_with_debt"),
@@ -47,36 +51,13 @@ def whole_statement(theorem: Theorem) -> str | None:
 
 def statements(proved: Collection[str]) -> dict[str, str]:
     """The text of each file of statements, by name. `proved` names the theorems with a proof."""
-    stated = {name: found for name, x in THEOREMS.items() if (found := theorem_statement(x))}
-    trackers = [x for name in stated if isinstance(x := THEOREMS[name], CostTheorem)]
-
-    def titled(home: str) -> list[str]:
-        theorems = (x for name in stated if _home(x := THEOREMS[name]) == home)
-        return [f"(** {each.title}. *)\n{stated[each.name].definition}" for each in theorems]
-
-    return {
-        "ExpertStatements.v": coq_file(
-            "The theorems about the voters and the Hedges",
-            ("Experts.Model", "Functions"),
-            titled("Expert"),
-        ),
-        "TrackingStatements.v": coq_file(
-            "The theorems about the trackers",
-            ("Tracking.Model", "Functions"),
-            [*tracking.tables(trackers), *titled("Tracking")],
-        ),
-        "GradientStatements.v": coq_file(
-            "The theorems about the learners that update on gradients",
-            ("Gradients.Model", "Functions"),
-            titled("Gradient"),
-        ),
-        "BanditStatements.v": coq_file(
-            "The theorems about the bandits", ("Bandits.Model", "Functions"), titled("Bandit")
-        ),
+    stated = {x: found for x in THEOREMS.values() if (found := theorem_statement(x))}
+    files = {f"{family}Statements.v": _family_file(family, stated) for family in _FAMILIES}
+    return files | {
         "Domains.v": coq_file(
             "No statement is true for want of a game that meets its hypotheses",
             ("Witness",),
-            [_inhabited(name, statement) for name, statement in stated.items()],
+            [_inhabited(theorem.name, statement) for theorem, statement in stated.items()],
         ),
         "LemmaStatements.v": coq_file(
             "The facts that the solver relies on", ("Functions",), (x.statement for x in LEMMAS)
@@ -89,6 +70,15 @@ def statements(proved: Collection[str]) -> dict[str, str]:
     }
 
 
+def _family_file(family: str, stated: Mapping[Theorem, Statement]) -> str:
+    folder, learners = _FAMILIES[family]
+    theorems = [x for x in stated if _family(x) == family]
+    trackers = [x for x in theorems if isinstance(x, CostTheorem)]
+    blocks = tracking.tables(trackers) if trackers else []
+    blocks += [f"(** {x.title}. *)\n{stated[x].definition}" for x in theorems]
+    return coq_file(f"The theorems about {learners}", (f"{folder}.Model", "Functions"), blocks)
+
+
 def coq_file(title: str, modules: Iterable[str], blocks: Iterable[str]) -> str:
     """A generated file that builds on these modules of proofs/."""
     head = f"(** * {title}\n\n    Written by [python -m boundlab.proving.coq]. Do not edit. *)"
@@ -97,7 +87,7 @@ def coq_file(title: str, modules: Iterable[str], blocks: Iterable[str]) -> str:
     return "\n\n".join((head, preamble, *blocks)) + "\n"
 
 
-def _home(theorem: Theorem) -> str:
+def _family(theorem: Theorem) -> str:
     """The first word in the name of the file that states it."""
     if theorem.feedback == "bandit":
         return "Bandit"
@@ -108,12 +98,11 @@ def _home(theorem: Theorem) -> str:
 
 def _check(proved: Collection[str]) -> list[str]:
     """One term that holds every proof, since listing the axioms of each in turn is slow."""
-    homes = [(name, _home(theorem)) for name, theorem in THEOREMS.items() if name in proved] + [
-        (lemma.name, "Lemma") for lemma in LEMMAS
-    ]
+    families = {name: _family(theorem) for name, theorem in THEOREMS.items() if name in proved}
+    named = [*families.items(), *((lemma.name, "Lemma") for lemma in LEMMAS)]
     entries = [
-        f"{identifier(name)}_proof : {home}Statements.{identifier(name)}_statement,"
-        for name, home in homes
+        f"{identifier(name)}_proof : {family}Statements.{identifier(name)}_statement,"
+        for name, family in named
     ]
     entries += [f"@{file}.{name}," for file, names in SCHEMAS.items() for name in names]
     return [f"Definition checked := (\n{filled([*entries, 'tt).'])}", "Print Assumptions checked."]

@@ -1,7 +1,7 @@
 """Formulas as Coq terms over the reals, and the layout of Coq text."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from boundlab.formulas.tree import RELATIONS, Call, Name, Node, Number
@@ -71,6 +71,16 @@ def filled(pieces: Iterable[str], indent: str = "  ") -> str:
                 lines.append(indent[:-1])
             lines[-1] += f" {part}"
     return "\n".join(lines)
+
+
+def sentence(*pieces: str) -> str:
+    """A Coq command, in lines that are not too long."""
+    return filled([*pieces[:-1], f"{pieces[-1]}."]).strip()
+
+
+def stated(head: Sequence[str], *tactics: str) -> str:
+    """A lemma or a theorem, with its proof."""
+    return f"{sentence(*head)}\n{sentence('Proof.', *tactics, 'Qed')}"
 
 
 def proposition(name: str, *paragraphs: Iterable[str]) -> str:

@@ -7,6 +7,7 @@ once, in the tables `admissible` and `master_bound`, and each theorem is then on
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from boundlab.bounds.theorem import CostTheorem
 from boundlab.core.claim import Claim
@@ -43,6 +44,7 @@ LEARNERS = {
     "pods-theta": "PodsTheta alpha theta",
 }
 _RULES = ("vovk", "average", "draw")
+SCHEME = ("scheme shares", "scheme_finite shares T e")
 SCHEME_COST = "scheme_cost shares T e"
 _NAMES = AS_REALS | {"scheme_cost": SCHEME_COST}
 _COST = Name("cost")
@@ -122,38 +124,26 @@ def comparison(learner: str, setting: Setting, claim: Claim) -> Comparison:
 
 def statement(theorem: CostTheorem) -> Statement:
     """One statement for every setting of `theorem`."""
-    require(theorem.learner in LEARNERS, f"the learner {theorem.learner}")
-    classical = {*theorem.losses} <= {*CLASSICAL_LOSSES} and theorem.range == UNIT
-    require(classical and {*theorem.predictions} <= {*_RULES}, f"the games of {theorem.name}")
-    require(bool(theorem.settings), "a theorem with no setting")
-    tables([theorem])  # refuses settings that no one table describes
+    _require_a_model(theorem)
     setting = theorem.settings[0]
-    claim, words = theorem.claim(setting), LEARNERS[theorem.learner].split()
+    claim, takes = theorem.claim(setting), arguments(theorem.learner)
     versus, *_ = (comparison(theorem.learner, x, theorem.claim(x)) for x in theorem.settings)
-    parameters = domains.parameters({"eta", *claim.symbols, *words})
+    parameters = domains.parameters({"eta", *claim.symbols, *takes})
+    _require_symbols(theorem, {*versus.counts, *parameters, "best"})
     choices = {"r": constructor(setting.prediction), "L": constructor(setting.loss)}
-    game = ["admissible r L T eta y", "game L n T x y", *_restrictions(theorem, "u" in words)]
-    finite = [
-        f"({term(divisor, _NAMES)} = 0 -> {term(count, _NAMES)} = 0)"
-        for divisor, count in domains.poles(theorem.cost.tree)
-    ]
-    known = {*versus.counts, *parameters, "best"}
-    if "u" in words:
+    finite = domains.finite(theorem.cost.tree, partial(term, names=_NAMES))
+    if "u" in takes:
         choices["u"] = constructor(setting.update)
-    if "shares" in words:
+    if "shares" in takes:
         require("e" in versus.others, "a mixing scheme without a path")
         choices["shares"] = "even_shares"
-        finite += ["scheme shares", "scheme_finite shares T e"]
-        known.add("scheme_cost")
-    written = map(Formula.of, (theorem.statement, *theorem.assume, *theorem.params.values()))
-    used = {*theorem.params, *SYMBOLS.keys() & words}.union(*(x.symbols for x in written))
-    require(used <= known, f"the symbols {sorted(used - known)}")
+        finite += SCHEME
     hypotheses = (*domains.ranges(parameters), *_assumptions(theorem), *domains.tuning(claim))
     numbers = f"({' '.join(versus.counts)} : nat) ({' '.join(parameters)} : R)"
     definition = proposition(
         theorem.name,
         ["forall", *choices, f"{numbers} x y {' '.join(versus.others)} best,"],
-        given(game),
+        given(["admissible r L T eta y", "game L n T x y", *_restrictions(theorem, "u" in takes)]),
         given([*versus.hypotheses, f"{versus.best} = Finite best"]),
         given(_terms(hypotheses)),
         given(finite),
@@ -164,6 +154,29 @@ def statement(theorem: CostTheorem) -> Statement:
     return Statement(
         definition, (*choices.values(), *values, "advice", "zeros", *versus.others.values(), "0")
     )
+
+
+def arguments(learner: str) -> list[str]:
+    """What a learner's model takes: parameters, `u` for an update, and `shares` for a scheme."""
+    return LEARNERS[learner].split()[1:]
+
+
+def _require_a_model(theorem: CostTheorem) -> None:
+    """Refuse a learner or a game that the model would describe wrongly, or not at all."""
+    require(theorem.learner in LEARNERS, f"the learner {theorem.learner}")
+    classical = {*theorem.losses} <= {*CLASSICAL_LOSSES} and theorem.range == UNIT
+    require(classical and {*theorem.predictions} <= {*_RULES}, f"the games of {theorem.name}")
+    require(bool(theorem.settings), "a theorem with no setting")
+    tables([theorem])  # refuses settings that no one table describes
+
+
+def _require_symbols(theorem: CostTheorem, bound: set[str]) -> None:
+    """Refuse a symbol that the statement neither binds nor defines."""
+    takes = arguments(theorem.learner)
+    known = bound | {"scheme_cost"} if "shares" in takes else bound
+    written = map(Formula.of, (theorem.statement, *theorem.assume, *theorem.params.values()))
+    used = {*theorem.params, *SYMBOLS.keys() & takes}.union(*(x.symbols for x in written))
+    require(used <= known, f"the symbols {sorted(used - known)}")
 
 
 def _terms(nodes: Iterable[Node]) -> list[str]:

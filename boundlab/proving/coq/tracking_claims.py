@@ -29,42 +29,42 @@ class TrackingClaim(ClaimScript):
         require(learner in tracking.LEARNERS, f"the learner {learner}")
         require(setting.loss in CLASSICAL_LOSSES and setting.is_unit, f"this {setting.loss} loss")
         require(not claim.sums and not claim.is_personal, "a sum over a tracker's trials")
-        require(not any("t" in x.symbols for x in self.settings.values()), "a tracker's schedule")
+        require(not self.schedule, "a tracker's schedule")
         self.versus = tracking.comparison(learner, setting, claim)
-        self.words = tracking.LEARNERS[learner].split()
+        self.takes = tracking.arguments(learner)
         known = {*self.versus.counts, "loss", "best", "regret", *domains.parameters(claim.symbols)}
-        known |= {"scheme_cost"} if "shares" in self.words else set()
-        used = (claim.symbols | {*self.words}) & SYMBOLS.keys()
+        known |= {"scheme_cost"} if "shares" in self.takes else set()
+        used = (claim.symbols | {*self.takes}) & SYMBOLS.keys()
         require(used <= known, f"the symbols {', '.join(sorted(used - known))} for {learner}")
-        self.of_the_loss = [x for x in self.assumptions if x.symbols & {"loss", "regret"}]
+        self.loss_assumptions = [x for x in self.assumptions if x.symbols & {"loss", "regret"}]
         self._state()
         self._know_the_totals()
 
     def _state(self) -> None:
         versus, setting = self.versus, self.setting
         self.forall(f"({' '.join(versus.counts)} : nat)")
-        ranges = self.parameters({"eta", *self.claim.symbols, *self.words})
+        ranges = self.parameters({"eta", *self.claim.symbols, *self.takes})
         choices = {"r": setting.prediction, "L": setting.loss}
-        choices |= {"u": setting.update} if "u" in self.words else {}
+        choices |= {"u": setting.update} if "u" in self.takes else {}
         self.let({name: constructor(choice) for name, choice in choices.items()})
         self.forall("x y", *versus.others, "best")
         binary = ["binary_outcomes T y"] if setting.binary_outcomes else []
         self.suppose(
             ["game L n T x y", *binary, *versus.hypotheses, f"{versus.best} = Finite best"]
         )
-        if "shares" in self.words:
+        if "shares" in self.takes:
             require("scheme_cost" in self.claim.symbols, "a mixing scheme without its cost")
             self.forall("shares")
-            self.suppose(["scheme shares", "scheme_finite shares T e"])
+            self.suppose(tracking.SCHEME)
             self.context.terms["scheme_cost"] = tracking.SCHEME_COST
-        self.assume([*ranges, *(x for x in self.assumptions if x not in self.of_the_loss)])
+        self.assume([*ranges, *(x for x in self.assumptions if x not in self.loss_assumptions)])
         self.suppose_finite()
 
     def _know_the_totals(self) -> None:
         for relation in domain(frozenset(self.versus.counts)):
             tactic = "unfold feasible in *; tauto"
             self.context.facts[relation] = self.have(self.written(relation), tactic)
-        if "shares" in self.words:
+        if "shares" in self.takes:
             self.know("0 <= scheme_cost", f"apply {_TOTALS}.scheme_cost_nonneg; assumption")
         if "e" in self.versus.others:
             shape = "k m" if self.claim.counts else "0 1"
@@ -111,4 +111,4 @@ class TrackingClaim(ClaimScript):
         self.tactics.append(f"destruct {label} as (loss & Played & {label}).")
         self.tactics.append("exists loss. split; [exact Played |].")
         self.let({"regret": "loss - best"})  # the scope of a let also takes in the assumptions
-        self.assume(self.of_the_loss)
+        self.assume(self.loss_assumptions)

@@ -5,17 +5,18 @@ from functools import reduce
 from pathlib import Path
 
 from boundlab.proving.coq.certificate import write_project
-from boundlab.proving.coq.script import applied
+from boundlab.proving.coq.script import applied, chained
+from boundlab.proving.coq.syntax import sentence, stated
 from boundlab.proving.rules.additive import Additive
-from boundlab.proving.rules.lemmas import OF_AN_EXPERT, ON_A_TRIAL, Lemmas, stated
-from boundlab.proving.rules.model import Model, sentence
+from boundlab.proving.rules.ledger import Ledger
+from boundlab.proving.rules.lemmas import OF_AN_EXPERT, ON_A_TRIAL, Lemmas
+from boundlab.proving.rules.model import PLAY, Model
 from boundlab.proving.rules.multiplicative import Multiplicative
 from boundlab.proving.rules.proof import RuleProof
 from boundlab.proving.scalar.expressions import Expr
 
 # The files of proofs/Rules.
 SCHEMAS = ("Play", "Additive", "Multiplicative")
-_PLAY = "(play_distribution (weight t) Prior)"
 _TITLE = """(** * A claim about a rule
 
     Read the game, the play and the last theorem. Coq checks what lies between. Experts and trials
@@ -34,10 +35,13 @@ def write_certificate(proof: RuleProof, folder: Path) -> None:
     for name, settled in proof.settled.items():
         lemmas.obligation(name, settled)
     if isinstance(argument, Additive):
-        opening, closing = [_invariant(argument, model)], _additive(argument, model)
+        opening, closing = (
+            [_invariant(argument, model)],
+            [_always(argument), _additive(argument, model)],
+        )
     else:
         assert isinstance(argument, Multiplicative)
-        opening, closing = [], _multiplicative(argument, model)
+        opening, closing = [], [*_multiplicative(argument, model)]
     blocks = [
         f"From Boundlab Require Import {proof.schema.title()} Obligations.",
         *(_TITLE, "Section Rule."),
@@ -56,10 +60,9 @@ def _claim(model: Model, *tactics: str) -> str:
     return f"(** ** The claim *)\n\n{stated(head, *tactics)}"
 
 
-def _both(proofs: Iterable[str]) -> str:
+def _conjunction(proofs: Iterable[str]) -> str:
     """The proof of a conjunction."""
-    first, *rest = [*proofs] or ["I"]
-    return applied("conj", first, _both(rest)) if rest else first
+    return chained("conj", [*proofs] or ["I"])
 
 
 def _centred(model: Model, weights: str, slopes: Iterable[tuple[Expr, Expr]]) -> str:
@@ -72,55 +75,70 @@ def _centred(model: Model, weights: str, slopes: Iterable[tuple[Expr, Expr]]) ->
 
 
 def _multiplicative(argument: Multiplicative, model: Model) -> Iterator[str]:
-    (u, core, f), mix, ledger = argument.product, argument.mix, argument.ledger
-    game, (i, expert) = argument.game, model.rival
+    """The lemma that bounds each expert's factor, and then the claim."""
+    game, mix, ledger = argument.game, argument.mix, argument.ledger
+    quantities = (*argument.product, argument.centred)
 
     def held(*names: str) -> list[str]:
         return [f"(holds_{name} t i Ht Hi)" for name in names]
 
-    centred, (mixes,) = _centred(model, _PLAY, mix.slopes), held("mix")
+    centred, (mixes,) = _centred(model, PLAY, mix.slopes), held("mix")
     if mix.line is not None:
         centred = f"(centred_scale (exp {model.argument(mix.line.anchor)}) {centred})"
         mixes = applied("linear_mix", *held("positive", "relative", "cost", "mix"))
-    quantities = map(model.argument, (u, core, f, argument.centred, mix.growth))
+    terms = map(model.argument, (*quantities, mix.growth))
     yield stated(
-        ["Lemma mixing", ON_A_TRIAL, ":", "mixes (weight t i)", *quantities],
-        f"exact {_both([*held('weight', 'sign', 'factor', 'growth'), mixes])}.",
+        ["Lemma mixing", ON_A_TRIAL, ":", "mixes (weight t i)", *terms],
+        f"exact {_conjunction([*held('weight', 'sign', 'factor', 'growth'), mixes])}.",
     )
-    totals = [
-        f"(total_scale {model.argument(c)} (eq_refl {model.argument(x, 'T')}))"
-        for x, c in ledger.terms
-    ] + [f"(total_const T {model.argument(ledger.flat)})"]
-    total = reduce(lambda a, b: applied("total_plus", a, b), totals)
     common = [
         "n T prior",
-        *(model.function("t", x, i) for x in (mix.growth, ledger.charge(game))),
+        *(model.function("t", x, model.comparator[0]) for x in (mix.growth, ledger.charge(game))),
         "weight",
-        *(model.function("t i", x) for x in (u, core, f, argument.centred)),
-        f"_ Prior (total_scale {model.argument(ledger.rate)} {total}) (fun t => {centred}) mixing",
+        *(model.function("t i", x) for x in quantities),
+        f"_ Prior {_total(ledger, model)} (fun t => {centred}) mixing",
     ]
-    charged = f"(fun t Ht => holds_ledger t {i} Ht {expert})"
-    if argument.share is not None:
-        theorem, rest = "against_still_path", [*_sharing(argument, model), "i Hi", charged]
-        if game.against == "path":
-            theorem, rest[-2] = "against_path", "path Path"
-    elif game.against == "mixture":
-        tangent = f"(fun t => {_centred(model, 'Mixture', argument.tangent)})"
-        theorem, rest = "against_mixture", ["holds_start holds_update q"]
-        rest += [model.function("t i", argument.deviation), "Mixture", tangent, "holds_ledger"]
-    else:
-        theorem, rest = "against_expert", ["holds_start holds_update i Hi", charged]
+    theorem, *rest = _against(argument, model)
     anyone = "i Hi" if game.against == "expert" else "O Experts"
     yield _claim(
         model, f"apply (holds_end {anyone}).", f"exact {applied(theorem, *common, *rest)}."
     )
 
 
+def _total(ledger: Ledger, model: Model) -> str:
+    """That the charges of the trials add up to the ledger's total."""
+    totals = [
+        f"(total_scale {model.argument(c)} (eq_refl {model.argument(x, 'T')}))"
+        for x, c in ledger.terms
+    ]
+    totals.append(f"(total_const T {model.argument(ledger.flat)})")
+    total = reduce(lambda a, b: applied("total_plus", a, b), totals)
+    return applied("total_scale", model.argument(ledger.rate), total)
+
+
+def _against(argument: Multiplicative, model: Model) -> list[str]:
+    """The schema's theorem for this comparator, and the arguments that only it takes."""
+    against, (i, expert) = argument.game.against, model.comparator
+    charged = f"(fun t Ht => holds_ledger t {i} Ht {expert})"
+    if against == "path":
+        return ["against_path", *_sharing(argument, model), "path Path", charged]
+    if argument.share is not None:
+        return ["against_still_path", *_sharing(argument, model), "i Hi", charged]
+    if against == "mixture":
+        deviation = model.function("t i", argument.deviation)
+        tangent = f"(fun t => {_centred(model, 'Mixture', argument.tangent)})"
+        rest = [deviation, "Mixture", tangent, "holds_ledger"]
+        return ["against_mixture", "holds_start holds_update q", *rest]
+    return ["against_expert", "holds_start holds_update i Hi", charged]
+
+
 def _sharing(argument: Multiplicative, model: Model) -> list[str]:
     """The arguments that the theorems about a share step take."""
     assert argument.share is not None
     game, core, (_, a, b) = argument.game, argument.product.core, argument.share
-    signs = _both(f"(holds_{name} O Experts)" for name in ("start", "kept", "spread", "total"))
+    signs = _conjunction(
+        f"(holds_{name} O Experts)" for name in ("start", "kept", "spread", "total")
+    )
     return [
         *(model.function("t i", game.after(core)), "share"),
         *map(model.argument, (game.initial(core), a, b)),
@@ -134,15 +152,20 @@ def _invariant(argument: Additive, model: Model) -> str:
     return sentence("Definition invariant (t i : nat) :=", " /\\ ".join(parts))
 
 
-def _additive(argument: Additive, model: Model) -> Iterator[str]:
-    game, asked = argument.game, argument.obligations
+def _always(argument: Additive) -> str:
+    """The lemma that the invariants hold after every trial."""
     count = range(1, len(argument.invariants) + 1)
-    yield stated(
+    return stated(
         ["Lemma always", OF_AN_EXPERT, "t : (t <= T)%nat -> invariant t i"],
         "induction t as [| t IH]; intros Ht; [| specialize (IH (Nat.lt_le_incl _ _ Ht))].",
-        f"exact {_both(f'(holds_init_{k} i Hi)' for k in count)}.",
-        f"exact {_both(f'(holds_keep_{k} t i Ht Hi IH)' for k in count)}.",
+        f"exact {_conjunction(f'(holds_init_{k} i Hi)' for k in count)}.",
+        f"exact {_conjunction(f'(holds_keep_{k} t i Ht Hi IH)' for k in count)}.",
     )
+
+
+def _additive(argument: Additive, model: Model) -> str:
+    """The claim, from the schema's theorem."""
+    game, asked = argument.game, argument.obligations
 
     def held(name: str, *given: str) -> str:
         at_end = asked[name].when == "end"
@@ -167,10 +190,10 @@ def _additive(argument: Additive, model: Model) -> Iterator[str]:
         model.function("t i", game.before(argument.psi)),
         *map(model.argument, (argument.start, game.final(argument.floor))),
         "Prior Trials",
-        f"(fun t => {_centred(model, _PLAY, [(argument.loss, argument.multiplier)])})",
+        f"(fun t => {_centred(model, PLAY, [(argument.loss, argument.multiplier)])})",
         f"(fun t i Ht Hi => {held('weight')})",
         "holds_first" if argument.starts_apart else first,
         f"(fun t i Later Ht Hi => {step})",
         f"(fun i Hi => {held('floor')}) i Hi",
     )
-    yield _claim(model, *rewrites, f"exact {held('end', theorem)}.")
+    return _claim(model, *rewrites, f"exact {held('end', theorem)}.")

@@ -25,28 +25,10 @@ def tidy(expr: Expr) -> Expr:
     match expr.head:
         case "+" | "-" | "*" | "^" if a.value is not None and b.value is not None:
             return simplified(expr)
-        case "+" | "-" if b == ZERO:
-            return a
-        case "+" | "-" if a == ZERO:
-            return b if expr.head == "+" else tidy(-b)
-        case "+" | "-" if (size := _negated(b)) is not None:
-            return tidy(a - size if expr.head == "+" else a + size)
-        case "+" if (size := _negated(a)) is not None:
-            return tidy(b - size)
-        case "*" if ZERO in (a, b):
-            return ZERO
-        case "*" if ONE in (a, b):
-            return product([a, b])
-        case "*" | "/" if (size := _negated(b)) is not None:
-            return tidy(apply(expr.head, -a, size))
-        case "*" if a in (-ONE, number(-1)):
-            return tidy(-b)
-        case "*" if b.head in ("*", "/"):
-            return tidy(apply(b.head, a * b.args[0], b.args[1]))
-        case "/" if b == ONE or a == ZERO:
-            return a
-        case "/" if b.head == "/" and b.args[0] == ONE:
-            return tidy(a * b.args[1])
+        case "+" | "-":
+            return _tidy_sum(expr.head, a, b)
+        case "*" | "/":
+            return _tidy_product(expr.head, a, b)
         case "neg" if a == ZERO:
             return ZERO
         case "neg" if (size := _negated(a)) is not None:
@@ -62,6 +44,37 @@ def tidy(expr: Expr) -> Expr:
         case "ifpos" if a.value is not None:
             return expr.args[1] if a.value > 0 else b
     return _AT_NUMBERS.get((expr.head, a), expr)
+
+
+def _tidy_sum(head: str, a: Expr, b: Expr) -> Expr:
+    if b == ZERO:
+        return a
+    if a == ZERO:
+        return b if head == "+" else tidy(-b)
+    if (size := _negated(b)) is not None:
+        return tidy(a - size if head == "+" else a + size)
+    if head == "+" and (size := _negated(a)) is not None:
+        return tidy(b - size)
+    return apply(head, a, b)
+
+
+def _tidy_product(head: str, a: Expr, b: Expr) -> Expr:
+    match head:
+        case "*" if ZERO in (a, b):
+            return ZERO
+        case "*" if ONE in (a, b):
+            return product([a, b])
+        case _ if (size := _negated(b)) is not None:
+            return tidy(apply(head, -a, size))
+        case "*" if a in (-ONE, number(-1)):
+            return tidy(-b)
+        case "*" if b.head in ("*", "/"):
+            return tidy(apply(b.head, a * b.args[0], b.args[1]))
+        case "/" if b == ONE or a == ZERO:
+            return a
+        case "/" if b.head == "/" and b.args[0] == ONE:
+            return tidy(a * b.args[1])
+    return apply(head, a, b)
 
 
 def _negated(expr: Expr) -> Expr | None:
@@ -98,9 +111,9 @@ def _polynomial(monomials: Iterable[tuple[Fraction, Powers]]) -> Expr:
 def _place(power: tuple[Expr, int]) -> tuple[bool, int]:
     """In a product, Greek letters come first, then small letters, and long factors last."""
     x = power[0]
-    return bool(x.args), len(x.text) if x.args else -len(
-        x.name
-    ) * x.name.isalpha() * x.name.islower()
+    if x.args:
+        return True, len(x.text)
+    return False, -len(x.name) if x.name.isalpha() and x.name.islower() else 0
 
 
 def logarithm(expr: Expr, apart: Set[Expr] = frozenset()) -> Expr:

@@ -19,7 +19,7 @@ from boundlab.proving.scalar.expressions import (
 )
 
 EXPERTS, HORIZON, TRIAL, PRIOR, SHIFTS, KL = map(variable, ("n", "T", "t", "prior", "k", "KL"))
-BEFORE = variable("(t - 1)")
+BEFORE = variable("(t - 1)")  # the number of trials before this one
 Comparator = Literal["expert", "mixture", "path"]
 
 
@@ -44,12 +44,16 @@ def as_formula(expr: Expr) -> Formula:
 
 
 class Game:
-    """Each operator's value, and each mixed input, is a variable that no substitution enters.
+    """A rule and a claim, in which a variable stands for each sum, mean and extreme.
+
+    So a substitution, such as a state's update, does not reach inside an operator.
 
     Attributes:
         meanings: The operator and the operand of each such variable.
         fixed: The variables that are the same for every trial and every expert.
         common: The variables that are the same for every expert.
+        constants: The variables that are the same on every trial.
+        counts: The variables that are whole numbers.
         tuning: The value of each parameter that has one.
     """
 
@@ -78,7 +82,7 @@ class Game:
 
     def read_claim(self, formula: Formula) -> Expr:
         """Against a mixture, an input in a sum stands for its mixed value."""
-        claim, mixed = self.read(formula), {x: self.named("mixed", x) for x in self.inputs}
+        claim, mixed = self.read(formula), self.mixed
         if self.against == "mixture":
             sums = self.sums(claim)
             claim = claim.at({x: self.named("sum", self.operand(x).at(mixed)) for x in sums})
@@ -105,6 +109,7 @@ class Game:
         return turned(*reversed(expr.args)) if turned else expr
 
     def _flat(self, expr: Expr) -> Expr:
+        """With a variable for each operator's value, and with h, r and the prior written out."""
         if expr.head in OPERATORS:
             if expr.head not in ("avg", "max_i", "min_i", "sum") or len(expr.args) > 1:
                 raise UnsuitedError(f"No schema covers {as_formula(expr)}.")
@@ -115,6 +120,7 @@ class Game:
         return self.prior if expr == PRIOR else expr.map(self._flat)
 
     def named(self, head: str, operand: Expr) -> Expr:
+        """The variable that stands for an operator applied to this operand."""
         for x, meaning in self.meanings.items():
             if meaning == (head, operand):
                 return x
@@ -122,6 +128,15 @@ class Game:
         if head in OVER_EXPERTS:
             self.common.add(x)
         return x
+
+    @property
+    def mixed(self) -> dict[Expr, Expr]:
+        """For each input, the variable for its mean under the comparator's mixture."""
+        return {x: self.named("mixed", x) for x in self.inputs}
+
+    def unmixed(self, expr: Expr) -> Expr:
+        """With each input in place of its mixed value."""
+        return expr.at({mixed: x for x, mixed in self.mixed.items()})
 
     def avg(self, expr: Expr) -> Expr:
         return self.named("avg", expr)

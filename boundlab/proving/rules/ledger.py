@@ -64,8 +64,7 @@ def _priced_rate(game: Game, rest: Expr) -> Iterator[Expr]:
 
 def _natural_rates(game: Game, terms: Terms, factor: Expr) -> Iterator[Expr]:
     """The rates at which the charge and ln(f) agree to first order in an input."""
-    charge = added(c * game.operand(x) for x, c in terms)
-    charge = charge.at({game.named("mixed", x): x for x in game.inputs})
+    charge = game.unmixed(added(c * game.operand(x) for x, c in terms))
     charge = charge.at({x: ZERO for x in charge.atoms if x.head == "abs"})
     for x in game.inputs:
         with suppress(StuckError):

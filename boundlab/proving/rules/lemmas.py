@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from boundlab.proving.coq.algebra import NotExportedError
 from boundlab.proving.coq.certificate import export
 from boundlab.proving.coq.script import applied, using
-from boundlab.proving.coq.syntax import given
-from boundlab.proving.rules.model import Model, sentence
+from boundlab.proving.coq.syntax import given, stated
+from boundlab.proving.rules.model import PLAY, Model
 from boundlab.proving.rules.multiplicative import POSTERIOR
 from boundlab.proving.rules.obligations import Knowledge, Posed, Reason, Settled
 from boundlab.proving.scalar.expressions import Expr
@@ -18,11 +18,6 @@ _SIZES = (
     *("(real_positive n Experts)", "(real_positive T Trials)"),
     *("(real_nonneg t)", "(real_lt t T Ht)", "(prior_range Prior Hi)"),
 )
-
-
-def stated(head: Sequence[str], *tactics: str) -> str:
-    """A lemma or a theorem, with its proof."""
-    return f"{sentence(*head)}\n{sentence('Proof.', *tactics, 'Qed')}"
 
 
 class Lemmas:
@@ -75,6 +70,7 @@ class Lemmas:
             raise NotExportedError(f"The step {relation} cannot be exported. {error}") from None
 
     def _require_same_powers(self, posed: Posed) -> None:
+        """Refuse an exponent that is tuned to a whole number, for which Coq has another power."""
         game, obligation = self.model.game, posed.obligation
         kept = {*posed.values.values()}
         numbers = {x: value for x, value in game.tuning.items() if x not in kept}
@@ -104,7 +100,7 @@ class Lemmas:
                 known = [f"({x} t i Ht Hi)" for x in premises] or self._sizes()
                 return using(known, "first [assumption | lra].")
             case "sum":
-                i, expert = self.model.rival
+                i, expert = self.model.comparator
                 rule = "total_at_least" if self.model.game.sums(fact.args[1]) else "total_at_most"
                 return f"apply {rule}. exact (fun t Ht => {premises[0]} t {i} Ht {expert})."
             case "max_i" | "min_i" if not premises:
@@ -115,7 +111,7 @@ class Lemmas:
                 shape = f" {fact.head} ".join(sides)
                 inner = f"(fun i Hi => {premises[0]} t i Ht Hi)"
                 return f"exact ({reason.by}_attained (fun x => {shape}) n _ Experts {inner})."
-        weights = "Mixture" if reason.by == "mixed" else "(play_distribution (weight t) Prior)"
+        weights = "Mixture" if reason.by == "mixed" else PLAY
         rules = ("avg_below", "avg_above") if fact.head == "<" else ("avg_at_most", "avg_at_least")
         rule = rules[fact.args[1] in self.model.game.meanings]
         return f"exact ({rule} {weights} _ _ (fun i Hi => {premises[0]} t i Ht Hi))."

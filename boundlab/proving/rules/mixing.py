@@ -42,7 +42,10 @@ class Mix:
 
 
 class Mixes:
-    """The candidates for a weight u*W and a factor f, where the claim needs ln(f/G) >= `charge`."""
+    """The candidate bounds for a weight u*W, where each trial multiplies W by f.
+
+    The claim needs a growth G of the total weight with ln(f/G) >= `charge`.
+    """
 
     def __init__(self, knowledge: Knowledge, u: Expr, f: Expr, charge: Expr) -> None:
         self.knowledge, self.game = knowledge, knowledge.game

@@ -3,15 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from boundlab.proving.coq.script import coq_names
-from boundlab.proving.coq.syntax import argument, filled, term
+from boundlab.proving.coq.syntax import argument, filled, sentence, term
 from boundlab.proving.rules.game import BEFORE, EXPERTS, HORIZON, KL, PRIOR, SHIFTS, TRIAL, Game
 from boundlab.proving.rules.multiplicative import POSTERIOR
 from boundlab.proving.scalar.expressions import PI, Expr
 
-
-def sentence(*pieces: str) -> str:
-    """A Coq command, in lines that are not too long."""
-    return filled([*pieces[:-1], f"{pieces[-1]}."]).strip()
+PLAY = "(play_distribution (weight t) Prior)"  # that the play on trial t is a distribution
 
 
 class Model:
@@ -23,7 +20,7 @@ class Model:
         names = coq_names(x.name for x in variables)
         self._names = {x: names[x.name] for x in variables}
         # The comparator on trial t, and a proof that it is an expert.
-        self.rival = ("(path t)", "(Path t)") if game.against == "path" else ("i", "Hi")
+        self.comparator = ("(path t)", "(Path t)") if game.against == "path" else ("i", "Hi")
 
     def term(self, expr: Expr, t: str = "t", i: str = "i", p: str = "") -> str:
         """`p` names the play, where that is not yet defined as `p t`."""
@@ -43,7 +40,7 @@ class Model:
         if x in game.meanings:
             head, operand = game.meanings[x]
             if head == "sum":
-                return f"sum {t} (fun t => {self.term(operand, 't', self.rival[0])})"
+                return f"sum {t} (fun t => {self.term(operand, 't', self.comparator[0])})"
             if head in ("max_i", "min_i"):
                 return f"{head} n (fun i => {self.term(operand, t, 'i', p)})"
             weights = "q" if head == "mixed" else p or f"(p {t})"

@@ -67,7 +67,7 @@ class Multiplicative(Argument):
     @property
     def deviation(self) -> Expr:
         """The part of the tangent whose mean under the mixture is 0."""
-        return added(c * (self.game.named("mixed", x) - x) for x, c in self.tangent)
+        return added(c * (self.game.mixed[x] - x) for x, c in self.tangent)
 
     @cached_property
     def obligations(self) -> dict[str, Obligation]:
@@ -96,18 +96,17 @@ class Multiplicative(Argument):
         """What the theorem takes to be the same for every expert, or on every trial, must be."""
         game, mix = self.game, self.mix
         game.require(self.product.core, {*game.starts, *game.constants}, "The weight's product")
-        for x in (mix.growth, *(c for _, c in mix.slopes), *(mix.line or ())[:1]):
+        anchor = mix.line.anchor if mix.line else ZERO
+        for x in (mix.growth, *(c for _, c in mix.slopes), anchor):
             game.require(x, game.common, "The growth of the total weight")
         constants = {"expert": game.constants, "mixture": {KL}, "path": {SHIFTS}}[game.against]
         for x in self.ledger.coefficients:
             game.require(x, game.fixed | constants, "A coefficient of the claim")
-        mixed = {game.named("mixed", x) for x in game.inputs}
         for _, c in self.tangent:
-            game.require(c, game.common | mixed, "The factor's slope")
-        for x in (
-            (self.share.a, self.share.b, game.initial(self.product.core)) if self.share else ()
-        ):
-            game.require(x, game.fixed, "The share step")
+            game.require(c, {*game.common, *game.mixed.values()}, "The factor's slope")
+        if self.share:
+            for x in (self.share.a, self.share.b, game.initial(self.product.core)):
+                game.require(x, game.fixed, "The share step")
 
     def _start(self) -> dict[str, Expr]:
         start = self.game.initial(self.product.core)
@@ -149,7 +148,7 @@ class Multiplicative(Argument):
             *(", the potential grows by a factor of at most ", self.mix.growth, "."),
         )
         for x in game.inputs if game.against == "mixture" else ():
-            yield say("Write ", game.named("mixed", x), " for the mixture's mean of ", x, ".")
+            yield say("Write ", game.mixed[x], " for the mixture's mean of ", x, ".")
         yield say("On each trial, ", asked["ledger"].relation, ".", by=settled["ledger"])
         if self.share is not None:
             _, a, b = self.share
@@ -185,7 +184,7 @@ def arguments(knowledge: Knowledge) -> Iterator[Multiplicative]:
         claims += [game.read_claim(game.rule.claim)] if game.rule.claim else []
     for claim in dict.fromkeys(claims):
         for ledger in ledgers(game, claim, budget(game, share), product.f):
-            charge = ledger.charge(game).at({game.named("mixed", x): x for x in game.inputs})
+            charge = game.unmixed(ledger.charge(game))
             for mix in dict.fromkeys(Mixes(knowledge, product.u, product.f, charge)):
                 for tangent in dict.fromkeys(_tangents(game, logarithm(product.f), charge)):
                     yield Multiplicative(game, product, share, ledger, mix, tangent)
@@ -193,7 +192,7 @@ def arguments(knowledge: Knowledge) -> Iterator[Multiplicative]:
 
 def _tangents(game: Game, *curves: Expr) -> Iterator[Terms]:
     """The slopes of each curve at a mixture's values, negated. Other comparators need none."""
-    mixed = {x: game.named("mixed", x) for x in game.inputs if game.against == "mixture"}
+    mixed = game.mixed if game.against == "mixture" else {}
     for curve in curves:
         with suppress(StuckError):
             slopes = tuple((x, neat(-derivative(curve, x).at(mixed))) for x in mixed)

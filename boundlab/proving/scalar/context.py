@@ -52,6 +52,7 @@ _SIGNS = {
     "ln": (("ln_positive", "ln_negative", "ln_nonnegative", "ln_nonpositive"),),
     "sqrt": (("sqrt_positive", "sqrt_nonnegative"),),
 }
+# The lemmas that order two values of a function, if a polynomial has few enough such values.
 _ORDERS = {"exp": ("exp_increasing", "exp_monotone"), "ln": ("ln_rising", "ln_monotone")}
 _MOST_COMPARED = 3
 
@@ -76,7 +77,10 @@ Source = Fact | Instance | Enclosure
 
 
 class Session:
-    """What the contexts of one attempt share. Without `sampling` it only takes more steps."""
+    """The budget of steps and the answers that the contexts of one attempt share.
+
+    `sampling` saves steps, by discarding facts that fail at a sampled point.
+    """
 
     def __init__(self, steps: int, *, sampling: bool = True) -> None:
         self.arithmetic, self.sampling = Arithmetic(steps), sampling
@@ -94,7 +98,7 @@ class Session:
 
     def assuming(self, hypotheses: Iterable[Fact]) -> "Context":
         """The plainer hypotheses come first, since each is read with the help of those before."""
-        key = tuple(sorted(set(hypotheses), key=_intricacy))
+        key = tuple(sorted(set(hypotheses), key=_complexity))
         if key not in self._contexts:
             self._contexts[key] = Context(self, key)
         return self._contexts[key]
@@ -106,7 +110,7 @@ def unknowns(facts: Iterable[Fact]) -> dict[Expr, Expr]:
     return {atom: variable(f"x{index}") for index, atom in enumerate(atoms)}
 
 
-def _intricacy(fact: Fact) -> tuple[int, int, str, bool]:
+def _complexity(fact: Fact) -> tuple[int, int, str, bool]:
     divisors = [x for x in fact.expr.divisors if x.atoms]
     return len(fact.expr.functions), len(divisors), fact.expr.text, fact.strict
 
@@ -123,7 +127,12 @@ class Context:
     def given(self, *more: Fact) -> "Context":
         return self.session.assuming((*self.hypotheses, *more))
 
+    def free_of(self, x: Expr) -> list[Fact]:
+        """The hypotheses that still hold when `x` is given another value."""
+        return [fact for fact in self.hypotheses if x not in fact.expr.variables]
+
     def before(self, hypothesis: Fact) -> "Context":
+        """The context in which a hypothesis is read: that of the plainer ones."""
         return self.session.assuming(self.hypotheses[: self.hypotheses.index(hypothesis)])
 
     @cached_property
@@ -131,6 +140,7 @@ class Context:
         return Sample(self.hypotheses)
 
     def plausible(self, fact: Fact) -> bool:
+        """Whether no sampled point breaks the fact."""
         return not (self.session.sampling and self.sample.failures(fact).size)
 
     def normal(self, expr: Expr) -> Expr:
@@ -140,6 +150,7 @@ class Context:
         return expr
 
     def rewrite(self, expr: Expr) -> Rewrite | None:
+        """The next step towards the normal form, or None if `expr` is in it."""
         if expr.args and expr not in self._rewrites:
             if len(expr.text) > _LONGEST:
                 raise StuckError
@@ -208,14 +219,14 @@ class Context:
     def knows(self, fact: Fact) -> bool:
         """Whether z3 derives `fact` from the hypotheses and the signs of function values."""
         if fact not in self._known:
-            self._known[fact] = False
+            self._known[fact] = False  # so that no fact is used in its own proof
             with suppress(StuckError):
                 self._known[fact] = self.plausible(fact) and self._follows(self.cleared(fact))
         return self._known[fact]
 
     def _follows(self, fact: Fact) -> bool:
-        if (value := fact.expr.value) is not None:
-            return value > 0 if fact.strict else value >= 0
+        if fact.truth is not None:
+            return fact.truth
         givens = list(self.givens(fact.expr))
         if fact in givens:
             return True
@@ -238,7 +249,7 @@ class Context:
 
     @cached_property
     def polynomials(self) -> dict[Fact, Fact]:
-        """Each hypothesis that can be read as a fact about a polynomial, under that fact."""
+        """Facts about polynomials, each with the hypothesis that it restates."""
         if not self.hypotheses:
             return {}
         last = self.hypotheses[-1]
@@ -276,8 +287,9 @@ class Context:
     def _signs_of(self, atom: Expr) -> dict[Fact, Source]:
         if atom not in self._signs:
             found = self._signs[atom] = dict(_enclosure(atom))
-            for names in () if found else _SIGNS.get(atom.head, ()):
-                found |= self._first(names, *atom.args)
+            if not found:
+                for names in _SIGNS.get(atom.head, ()):
+                    found |= self._first(names, *atom.args)
         return self._signs[atom]
 
 

@@ -127,7 +127,7 @@ def variable(name: str) -> Expr:
 
 
 ZERO, ONE = number(0), number(1)
-PI = variable("pi")  # nothing is known of it
+PI = variable("pi")  # the prover takes pi for any real number
 
 
 def in_order(parts: Iterable[Expr]) -> tuple[Expr, ...]:
@@ -179,8 +179,20 @@ class Fact(NamedTuple):
         smaller, larger = inequality.ordered
         return Fact(read(larger.tree) - read(smaller.tree), inequality.relation in ("<", ">"))
 
+    @property
+    def truth(self) -> bool | None:
+        """Whether it holds, if `expr` is a number."""
+        if (value := self.expr.value) is None:
+            return None
+        return value > 0 if self.strict else value >= 0
+
     def at(self, values: Mapping[Expr, Expr]) -> "Fact":
         return Fact(self.expr.at(values), self.strict)
 
     def __repr__(self) -> str:
         return f"{self.expr} {'>' if self.strict else '>='} 0"
+
+
+def sign_cases(expr: Expr) -> tuple[Fact, Fact]:
+    """That `expr` is positive, and that it is not."""
+    return Fact(expr, True), Fact(-expr)

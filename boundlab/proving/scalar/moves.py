@@ -84,7 +84,7 @@ class Moves:
     def variables(self) -> Iterator[Move]:
         """Take a function's argument as a new variable, if the goal then has fewer."""
         for atom in (x for x in self.functions if x.head in ("exp", "ln")):
-            value = simplified(atom.args[0] - number(int(atom.head == "ln")))
+            value = _offset(atom)
             for x in value.atoms if len(value.variables) > 1 and not value.functions else ():
                 if len(line := coefficients(value, x)) != 2 or x == PI:
                     continue
@@ -102,7 +102,7 @@ class Moves:
                 yield from islice((f for f in options if self.context.knows(f.at({x: value}))), 1)
 
     def _removing(self, atom: Expr, instance: Instance, cost: int = 1) -> Iterator[Move]:
-        """Subtract the multiple of a lemma that cancels `atom`, which it holds as it is."""
+        """Subtract the multiple of a lemma that cancels `atom`, where the lemma is linear in it."""
         if all(map(self.context.plausible, instance.hypotheses)):
             theirs = slope(instance.conclusion.expr, atom)
             if theirs is not None:
@@ -141,10 +141,8 @@ class Moves:
             for others in (list(powers), *([x] for x in powers), constants, []):
                 if (group := frozenset([atom, *others])) not in seen:
                     seen.add(group)
-                    parts = [x.args[0] ** (1 if powers[x] > 0 else -1) for x in others]
-                    each = zip(parts, (abs(powers[x]) for x in others), strict=True)
-                    merged = product([*atom.args, *(x for x, k in each for _ in range(k))])
-                    yield merged, times, sign
+                    parts = [y for x in others for y in _repeated(x.args[0], powers[x])]
+                    yield product([*atom.args, *parts]), times, sign
 
     def pairs(self) -> Iterator[Move]:
         """Bound an exponential by its tangent at another, or merge two by Hoeffding's lemma."""
@@ -238,13 +236,23 @@ class Moves:
                     if power % 2 and not self.context.sign(factor, strict=False):
                         yield 1, [Cases(factor)]
             elif atom.head in ("exp", "ln") and not atom.args[0].functions:
-                centre = simplified(atom.args[0] - number(int(atom.head == "ln")))
-                if not self.context.sign(centre, strict=False):
-                    yield 2, [Cases(centre)]
+                offset = _offset(atom)
+                if not self.context.sign(offset, strict=False):
+                    yield 2, [Cases(offset)]
         for x in self.expr.variables if len(self.expr.variables) == 1 else ():
             for _, low, high in segments(self.context, x):
                 if low.value is not None and high.value is not None:
                     yield 3, [Cases(x - number((low.value + high.value) / 2))]
+
+
+def _offset(atom: Expr) -> Expr:
+    """How far an argument is from where the bounds are tight: 0 for exp, and 1 for ln."""
+    return simplified(atom.args[0] - (ONE if atom.head == "ln" else ZERO))
+
+
+def _repeated(base: Expr, power: int) -> list[Expr]:
+    """The factors of a whole power."""
+    return [base if power > 0 else ONE / base] * abs(power)
 
 
 def _formally(expr: Expr) -> Expr:

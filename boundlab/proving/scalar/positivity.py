@@ -5,13 +5,12 @@ linear programs and bisects. Coq needs such a witness, and on a large polynomial
 can take very long over a single step.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from math import comb
 
 from boundlab.proving.scalar import witnesses
-from boundlab.proving.scalar.expressions import ZERO, Expr, Fact, number, signed, total
+from boundlab.proving.scalar.expressions import ZERO, Expr, Fact, number, sign_cases, signed, total
 from boundlab.proving.scalar.polynomials import Arithmetic
 from boundlab.proving.scalar.ratios import (
     StuckError,
@@ -52,12 +51,12 @@ class Positivity:
         return None
 
     def _plausible(self, region: Region, fact: Fact) -> bool:
-        if (value := fact.expr.value) is not None:
-            return value > 0 if fact.strict else value >= 0
+        if fact.truth is not None:
+            return fact.truth
         return not (self._sampling and region.sample.failures(fact, ties=True).size)
 
     def _show(self, region: Region, fact: Fact, depth: int) -> Witness | None:
-        """`depth` is how many more times the region may be cut, or the like."""
+        """`depth` is how many more times the region may be cut, or the polynomial divided."""
         key = (region, fact)
         if key in self._found or self._failed.get(key, -1) >= depth:
             return self._found.get(key)
@@ -98,12 +97,11 @@ class Positivity:
             yield region.by_products(fact) if depth == 1 else None
             yield from self._by_division(region, fact, depth - 1)
             for cut in dict.fromkeys(self._cuts(region, fact, order[::-1])):
-                yield self._by_cases(region, cut, partial(self._show, fact=fact, depth=depth - 1))
+                yield self._by_cases(region, fact, cut, depth - 1)
 
     def _by_contradiction(self, region: Region, fact: Fact) -> Witness | None:
         cut = fact.expr if fact.strict else -fact.expr
-        holds, fails = Fact(cut, True), Fact(-cut)
-        holds, fails = (holds, fails) if fact.strict else (fails, holds)
+        holds, fails = sign_cases(cut) if fact.strict else sign_cases(cut)[::-1]
         if (contradiction := region.given(fails).contradiction()) is None:
             return None
         sides = summed(fact, [(1, witnesses.assumed(holds))]), witnesses.absurd(fact, contradiction)
@@ -114,19 +112,20 @@ class Positivity:
         parts = [(simplified(c), known) for c, known in parts if simplified(c) != ZERO]
         if not all(self._plausible(region, Fact(c)) for c, _ in parts):
             return None
-        found, wanted = [], fact.strict
+        found, needs_strict = [], fact.strict
         for c, known in parts:
-            able = wanted and all(x.fact.strict for x in known)
-            strict = self._show(region, Fact(c, True), depth) if able else None
-            wanted &= strict is None
+            may_be_strict = needs_strict and all(x.fact.strict for x in known)
+            strict = self._show(region, Fact(c, True), depth) if may_be_strict else None
+            needs_strict &= strict is None
             if not (shown := strict or self._show(region, Fact(c), depth)):
                 return None
             found.append((1, times([shown, *known])))
-        return None if wanted else summed(fact, found)
+        return None if needs_strict else summed(fact, found)
 
     def _scaled(
         self, region: Region, fact: Fact, scale: Witness, parts: list[Term], depth: int
     ) -> Witness | None:
+        """`fact`, whose product with a positive `scale` is a sum of terms."""
         found = self._sum(region, Fact(fact.expr * scale.fact.expr, fact.strict), parts, depth)
         return found and witnesses.cancelled(fact, scale, found)
 
@@ -139,20 +138,21 @@ class Positivity:
             if not fact.strict:
                 found += [square(factor)] * (power // 2)
                 power %= 2
-            for sign in (1, -1) if power else ():
+            if not power:
+                continue
+            for sign in (1, -1):
                 if shown := self._show(region, Fact(signed(sign, factor), fact.strict), depth):
                     found += [shown] * power
                     scale *= sign**power
                     break
             else:
-                if power:
-                    return None
+                return None
         return summed(fact, [(scale, times(found))]) if scale > 0 else None
 
     def _by_limits(
         self, region: Region, fact: Fact, x: Expr, depth: int
     ) -> Iterator[Witness | None]:
-        """Expand in Taylor's way at one limit of `x`, or in Bernstein's between two."""
+        """Expand in powers of the distance to one limit of `x`, or of the distances to two."""
         lows, highs = region.limits(x, 1), region.limits(x, -1)
         for side, limits in ((1, lows), (-1, highs)):
             for point, distance in limits:
@@ -166,6 +166,7 @@ class Positivity:
     def _between(
         self, region: Region, fact: Fact, x: Expr, low: Limit, high: Limit, depth: int
     ) -> Witness | None:
+        """Expand in Bernstein's basis, or if the limits coincide, put their value for `x`."""
         at_low, length = taylor(fact.expr, x, low.point), width(low, high).fact.expr
         n, rest = len(at_low) - 1, region.without(x)
         if region.sample.empty or not self._plausible(region, Fact(length, True)):
@@ -188,7 +189,7 @@ class Positivity:
         return positive and self._scaled(rest, fact, times([positive] * n), parts, depth)
 
     def _by_square(self, region: Region, fact: Fact, x: Expr, depth: int) -> Witness | None:
-        """4*a*(a*x^2 + b*x + c) is a square plus 4*a*c - b^2. So it is with x^2 for x."""
+        """Complete the square: 4a(ay^2 + by + c) = (2ay + b)^2 + 4ac - b^2, for y a power of x."""
         found = coefficients(fact.expr, x)
         half = len(found) // 2
         if len(found) % 2 == 0 or any(c != ZERO for k, c in enumerate(found) if k % half):
@@ -222,13 +223,11 @@ class Positivity:
             cuts += [width(low, high).fact.expr for low in lows for high in highs]
         cuts += [simplified(x - midpoint(region.limits(x, 1), region.limits(x, -1))) for x in order]
         for cut in cuts:
-            sides = (Fact(cut, True), Fact(-cut))
-            if cut.atoms and not any(self._plausible(region, side) for side in sides):
+            if cut.atoms and not any(self._plausible(region, side) for side in sign_cases(cut)):
                 yield cut
 
-    def _by_cases(
-        self, region: Region, cut: Expr, show: Callable[[Region], Witness | None]
-    ) -> Witness | None:
-        positive = show(region.given(Fact(cut, True)))
-        otherwise = positive and show(region.given(Fact(-cut)))
+    def _by_cases(self, region: Region, fact: Fact, cut: Expr, depth: int) -> Witness | None:
+        above, below = sign_cases(cut)
+        positive = self._show(region.given(above), fact, depth)
+        otherwise = positive and self._show(region.given(below), fact, depth)
         return positive and otherwise and witnesses.either(cut, positive, otherwise)

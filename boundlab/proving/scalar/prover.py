@@ -47,13 +47,9 @@ class Statement:
 
     def facts(self, relation: Formula) -> list[Fact]:
         """Facts that together say what one of its relations says."""
-        if relation.relation not in INEQUALITIES:
-            left, right = (read(side.tree) for side in relation.sides)
-            if relation.relation == "=":
-                return [Fact(left - right), Fact(right - left)]
-            return [Fact((left - right) ** 2, True)]
-        fact = Fact.of(relation)
-        return [Fact(fact.expr - ONE) if self.is_rounded(relation) else fact]
+        return (
+            [Fact(Fact.of(relation).expr - ONE)] if self.is_rounded(relation) else _facts(relation)
+        )
 
     def is_rounded(self, relation: Formula) -> bool:
         """Whether this is a hypothesis a < b on whole numbers, which is read as a + 1 <= b."""
@@ -65,6 +61,16 @@ class Statement:
 
         strict = relation in self.hypotheses and relation.relation in ("<", ">")
         return strict and is_whole(Fact.of(relation).expr)
+
+
+def _facts(relation: Formula) -> list[Fact]:
+    """Facts that together say what a relation among real numbers says."""
+    if relation.relation in INEQUALITIES:
+        return [Fact.of(relation)]
+    left, right = (read(side.tree) for side in relation.sides)
+    if relation.relation == "=":
+        return [Fact(left - right), Fact(right - left)]
+    return [Fact((left - right) ** 2, True)]
 
 
 def _conditions(node: Node, guards: tuple[Call, ...]) -> Iterator[tuple[Call, tuple[Call, ...]]]:
@@ -150,7 +156,7 @@ def prove_scalar(
     session, search, done = Session(steps, sampling=sampling), Search(), []
     for part in parts:
         context = session.assuming(_assumed(part))
-        goals = [Goal(context, fact) for fact in Statement(part.relation).facts(part.relation)]
+        goals = [Goal(context, fact) for fact in _facts(part.relation)]
         try:
             proofs = [proof for goal in goals if (proof := search.prove(goal))]
         except (TooHardError, StuckError, RecursionError):
@@ -180,7 +186,7 @@ def _failure(statement: Statement, asked: Formula) -> Unproved | None:
         return None  # the prover takes pi for any real number
     sample, found = Sample(_assumed(statement)), None
     variables = [variable(name) for name in sorted(asked.symbols.union(statement.names))]
-    for fact in Statement(statement.relation).facts(statement.relation):
+    for fact in _facts(statement.relation):
         for index in sample.failures(fact, ties=True)[:_POINTS_TRIED]:
             for size in (1, 10, 1000, 10**9):
                 point = {

@@ -52,7 +52,10 @@ class Region:
         return self._derived[x]
 
     def limits(self, x: Expr, side: int) -> list[Limit]:
-        """The lower limits if `side` is 1, and the upper ones if it is -1. Of numbers, the best."""
+        """The lower limits if `side` is 1, and the upper ones if it is -1.
+
+        Of those that are numbers, only the tightest is given.
+        """
         found = []
         for fact, witness in self.known.items():
             rate, point = slope(fact.expr, x), root(fact.expr, x)
@@ -85,6 +88,7 @@ class Region:
         return self._combination(Fact(ZERO, True), [*self.known.values(), *columns])
 
     def _combination(self, fact: Fact, parts: list[Witness]) -> Witness | None:
+        """`fact` as a sum of multiples of 1 and the `parts`, with an equation for each monomial."""
         columns = [times([]), *parts]
         wanted = {powers: c for c, powers in terms(fact.expr)}
         rows: dict[Powers, dict[int, Fraction]] = {powers: {} for powers in wanted}
@@ -101,6 +105,7 @@ class Region:
 
 
 def width(low: Limit, high: Limit) -> Witness:
+    """That a variable's upper limit is not below its lower one."""
     strict = low.distance.fact.strict or high.distance.fact.strict
     fact = Fact(simplified(high.point - low.point), strict)
     return summed(fact, [(1, low.distance), (1, high.distance)])

@@ -102,6 +102,7 @@ class Sample:
             drawn = _draw(expr.name, *_limits(expr, self._hypotheses))[self._kept]
             return drawn, abs(drawn)
         values, sizes = zip(*map(self._value, expr.args), strict=True)
+        # The first and the last argument are a and b, and their sizes are s and t.
         a, b, s, t = values[0], values[-1], sizes[0], sizes[-1]
         match expr.head:
             case "+" | "-":

@@ -15,6 +15,7 @@ from boundlab.proving.scalar.expressions import (
     Fact,
     in_order,
     product,
+    sign_cases,
     signed,
 )
 from boundlab.proving.scalar.moves import Move, Moves, limits, segments
@@ -35,7 +36,7 @@ from boundlab.proving.scalar.steps import (
 
 _DEEPEST = 11
 _LONGEST = 40  # steps on one branch, with those that cost nothing
-_SHORT = 4  # terms
+_SHORT = 4  # terms in a factor that is worth cancelling
 _STEPS_PER_MOVE = 300
 
 
@@ -76,7 +77,7 @@ class Search:
     def __init__(self) -> None:
         self._proofs: dict[Goal, Proof] = {}
         self._failed: dict[Goal, int] = {}
-        self._plans: dict[Goal, Iterator[tuple[int, Plan | Goal]]] = {}
+        self._plans: dict[Goal, Iterator[tuple[int, Plan | Goal | None]]] = {}
         self._path: list[Goal] = []
 
     def prove(self, goal: Goal) -> Proof | None:
@@ -89,11 +90,11 @@ class Search:
         if self._failed.get(goal, -1) >= depth or goal in self._path or len(self._path) > _LONGEST:
             return None
         if goal not in self._plans:
-            self._plans[goal] = tee(_plans(goal), 1)[0]
+            self._plans[goal] = tee(_plans(goal), 1)[0]  # a copy replays what was generated
         self._path.append(goal)
         for cost, plan in copy(self._plans[goal]):
-            if cost < 0:  # the moves that follow cost something
-                if depth < -cost:
+            if plan is None:
+                if depth < cost:
                     break
             elif cost <= depth and (proof := self._try(plan, depth - cost)):
                 self._proofs[goal] = proof
@@ -106,13 +107,18 @@ class Search:
         return _complete(plan, lambda part: self._within(part, depth))
 
 
-def _plans(goal: Goal) -> Iterator[tuple[int, Plan | Goal]]:
-    """The plans for a goal, with their costs. A cost of -c says that all the rest cost c."""
+def _plans(goal: Goal) -> Iterator[tuple[int, Plan | Goal | None]]:
+    """The plans for a goal, with their costs.
+
+    A cost with no plan comes before the dearer moves, so that a shallow search can stop there
+    without planning them.
+    """
     floor = 0
     with suppress(StuckError):
         for cost, steps in _moves(goal):
             if cost > floor and floor < 2:
-                yield -(floor := min(cost, 2)), goal
+                floor = min(cost, 2)
+                yield floor, None
             goal.context.session.arithmetic.charge(_STEPS_PER_MOVE)
             try:
                 plan = _plan(goal, steps)
@@ -135,13 +141,13 @@ def _moves(goal: Goal) -> Iterator[Move]:
                 return
     yield from ((0, [step]) for step in _equations(goal))
     if (fork := _fork(goal)) is not None:
-        yield 0, [Resolve() if context.resolved(expr) != expr else _convex(goal) or Cases(fork)]
+        yield 0, [Resolve() if context.resolved(expr) != expr else _concavity(goal) or Cases(fork)]
         return
     yield 0, [Known()]
     normal = context.normal(expr)
-    scale = context.denominator(normal) / _common_factor(goal, normal)
-    if normal != expr or scale != ONE / ONE:
-        yield 0, [Normalise(scale)]
+    denominator, factor = context.denominator(normal), _common_factor(goal, normal)
+    if (normal, denominator, factor) != (expr, ONE, ONE):
+        yield 0, [Normalise(denominator / factor)]
     else:
         yield from Moves(goal)
 
@@ -154,7 +160,8 @@ def _equations(goal: Goal) -> Iterator[Substitute]:
             for x in (x for x in expr.atoms if x.is_variable):
                 value = root(expr, x)
                 if value is not None and x not in value.variables:
-                    yield from [Substitute(x, value)] if x in goal.fact.expr.variables else []
+                    if x in goal.fact.expr.variables:
+                        yield Substitute(x, value)
                     break
 
 
@@ -165,7 +172,7 @@ def _common_factor(goal: Goal, normal: Expr) -> Expr:
     return product(signed(sign, x) ** power for sign, x, power in signs if sign)
 
 
-def _convex(goal: Goal) -> Concave | None:
+def _concavity(goal: Goal) -> Concave | None:
     """Concavity in a variable of an exponent, which cases on a max would hide."""
     exponents = (x for x in goal.fact.expr.functions if x.head == "exp")
     for x in in_order(x for exponent in exponents for x in exponent.variables - {PI}):
@@ -196,6 +203,6 @@ def _fork(goal: Goal) -> Expr | None:
         if fact is goal.fact or fact.expr.variables & goal.fact.expr.variables:
             found = sorted(forks(context.resolved(fact.expr)), key=lambda pair: pair[0])
             for _, test in found:
-                if not {Fact(test, True), Fact(-test)} & set(context.hypotheses):
+                if not set(sign_cases(test)) & set(context.hypotheses):
                     return test
     return None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from boundlab.proving.scalar import convexity
 from boundlab.proving.scalar.context import Context
-from boundlab.proving.scalar.expressions import Expr, Fact, signed
+from boundlab.proving.scalar.expressions import Expr, Fact, sign_cases, signed
 from boundlab.proving.scalar.instances import Instance
 from boundlab.proving.scalar.ratios import StuckError, coefficients, derivative
 
@@ -70,12 +70,8 @@ class Cases:
     expr: Expr
     words = "cases"
 
-    @property
-    def facts(self) -> tuple[Fact, Fact]:
-        return Fact(self.expr, True), Fact(-self.expr)
-
     def subgoals(self, goal: Goal) -> list[Goal]:
-        return [Goal(goal.context.given(fact), goal.fact) for fact in self.facts]
+        return [Goal(goal.context.given(fact), goal.fact) for fact in sign_cases(self.expr)]
 
 
 @dataclass(frozen=True)
@@ -124,8 +120,7 @@ class Generalise:
         if context.normal(goal.fact.expr - self.general.at(there)).value != 0:
             raise StuckError
         goal.require(*(limit.at(there) for limit in self.limits))
-        fixed = [fact for fact in context.hypotheses if self.x not in fact.expr.variables]
-        wider = context.session.assuming([*fixed, *self.limits])
+        wider = context.session.assuming([*context.free_of(self.x), *self.limits])
         return [Goal(wider, Fact(self.general, goal.fact.strict))]
 
 
@@ -178,22 +173,19 @@ class Segment(NamedTuple):
                 found += [fact] if (fact := next(holding, None)) else []
         return found
 
-    def fixed(self, context: Context) -> list[Fact]:
-        return [fact for fact in context.hypotheses if self.x not in fact.expr.variables]
-
     def along(self, context: Context) -> Context:
         """What holds when x stands for any point of the segment."""
-        return context.session.assuming([*self.fixed(context), *self.facts(context)])
+        return context.session.assuming([*context.free_of(self.x), *self.facts(context)])
 
     def end(self, goal: Goal, point: Expr) -> Goal:
         """The goal at one end."""
         there = [fact.at({self.x: point}) for fact in self.facts(goal.context)]
-        kept = [*self.fixed(goal.context), *(fact for fact in there if fact.expr.variables)]
+        kept = [*goal.context.free_of(self.x), *(fact for fact in there if fact.expr.variables)]
         return Goal(goal.context.session.assuming(kept), goal.fact.at({self.x: point}))
 
 
 def is_affine(expr: Expr, x: Expr) -> bool:
-    """Whether `expr` is a polynomial of degree at most one in `x`, which no function holds."""
+    """Whether `expr` is a polynomial of degree at most one in `x`, with no `x` in a function."""
     inside = any(x in part.variables for part in expr.functions)
     divides = any(part.atoms for part in expr.divisors)
     return not inside and not divides and len(coefficients(expr, x)) in (1, 2)
@@ -218,7 +210,10 @@ def _slope(along: Context, expr: Expr, x: Expr) -> Expr:
 
 @dataclass(frozen=True)
 class Monotone:
-    """The goal holds at `start`, and its margin grows from there to `x`, which lies on `side`."""
+    """The goal holds at `start`, and its margin grows from there to `x`.
+
+    `side` is 1 if `x` lies above `start`, and -1 if it lies below.
+    """
 
     x: Expr
     start: Expr
@@ -230,7 +225,8 @@ class Monotone:
 
     @property
     def segment(self) -> Segment:
-        return Segment(self.x, *(self.start, self.x)[:: self.side])
+        low, high = (self.start, self.x) if self.side > 0 else (self.x, self.start)
+        return Segment(self.x, low, high)
 
     def subgoals(self, goal: Goal) -> list[Goal]:
         along = self.segment.along(goal.context)

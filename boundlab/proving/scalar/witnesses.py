@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 
-from boundlab.proving.scalar.expressions import ONE, ZERO, Expr, Fact, number, total
+from boundlab.proving.scalar.expressions import ONE, ZERO, Expr, Fact, number, sign_cases, total
 from boundlab.proving.scalar.ratios import StuckError, simplified
 
 
@@ -64,6 +64,7 @@ def absurd(fact: Fact, contradiction: Witness) -> Witness:
 
 
 def cancelled(fact: Fact, scale: Witness, scaled: Witness) -> Witness:
+    """`fact` holds, since its product with something positive does."""
     _require(scale.fact.strict and scaled.fact == Fact(fact.expr * scale.fact.expr, fact.strict))
     return Witness("cancelled", fact, (scale, scaled))
 
@@ -83,6 +84,6 @@ def _assumptions(witness: Witness, seen: dict[Witness, set[Fact]]) -> set[Fact]:
     if witness not in seen:
         found = [_assumptions(part, seen) for part in witness.parts]
         if witness.rule == "cases":
-            found = [found[0] - {Fact(witness.split, True)}, found[1] - {Fact(-witness.split)}]
+            found = [x - {case} for x, case in zip(found, sign_cases(witness.split), strict=True)]
         seen[witness] = {witness.fact} if witness.rule == "assumed" else set().union(*found)
     return seen[witness]
