@@ -143,3 +143,9 @@ def test_prove_turns_to_it(case):
 def test_prove_says_that_it_leaves_out_where_an_assumption_has_infinite_sides():
     assume = ["ln(x) + y <= ln(x)", "0 <= x <= 1"]  # at x = 0 it holds for every y
     assert "where x > 0" in repr(prove("y <= 0", assume=assume)).splitlines()[1]
+
+
+def test_a_bound_of_the_wrong_order_fails_at_a_far_point_without_a_search():
+    claim, given = "r <= 900*ln(2 + t)", ["r^2 <= c", "0 <= c", "c <= t"]
+    found = prove_scalar(Formula.of(claim, free=True), [Formula.of(x, free=True) for x in given])
+    assert found.confirmed and found.point["t"] > 10**8 and found.steps == 0

@@ -151,7 +151,7 @@ def prove_scalar(
         if formula.relation is None:
             raise BoundlabError(f"{formula} compares nothing. Write a relation, such as a <= b.")
     parts = [*statement.conditions, statement]
-    if sampling and (failure := counterexample(statement)):
+    if sampling and (failure := counterexample(statement) or _far_counterexample(statement)):
         return failure
     session, search, done = Session(steps, sampling=sampling), Search(), []
     for part in parts:
@@ -175,16 +175,22 @@ def counterexample(statement: Statement) -> Unproved | None:
     return next((failure for failure in failures if failure and failure.confirmed), None)
 
 
+def _far_counterexample(statement: Statement) -> Unproved | None:
+    """A bound of the wrong order fails only at large values, and would use up every step."""
+    failure = _failure(statement, statement.relation, far=True)
+    return failure if failure and failure.confirmed else None
+
+
 def _assumed(statement: Statement) -> list[Fact]:
     return [fact for relation in statement.hypotheses for fact in statement.facts(relation)]
 
 
-def _failure(statement: Statement, asked: Formula) -> Unproved | None:
+def _failure(statement: Statement, asked: Formula, *, far: bool = False) -> Unproved | None:
     """A plain point at which the statement fails. It is `asked`, or one of its conditions."""
     formulas = (statement.relation, *statement.hypotheses)
     if any(isinstance(x, Name) and x == PI for formula in formulas for x in walk(formula.tree)):
         return None  # the prover takes pi for any real number
-    sample, found = Sample(_assumed(statement)), None
+    sample, found = Sample(_assumed(statement), far=far), None
     variables = [variable(name) for name in sorted(asked.symbols.union(statement.names))]
     for fact in _facts(statement.relation):
         for index in sample.failures(fact, ties=True)[:_POINTS_TRIED]:

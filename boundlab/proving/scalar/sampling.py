@@ -13,20 +13,26 @@ from boundlab.proving.scalar.expressions import Expr, Fact
 from boundlab.proving.scalar.ratios import StuckError, coefficients
 
 _DRAWN, _KEPT = 6000, 1200
+_FAR_SCALES = (1e12, 1e2)
 _TOLERANCE = 1e-10  # relative to the size of the terms that were added up
 _UNDERFLOW = 1e-290  # the size that covers what an exponential loses below the least float
 _FLOATS = {name: function.floats for name, function in FUNCTIONS.items()} | {"power": np.power}
 
 
 @lru_cache(maxsize=256)
-def _draw(name: str, low: float, high: float) -> Array:
-    """Values between two limits, with many at the ends, near them and at the middle."""
+def _draw(name: str, low: float, high: float, far: bool) -> Array:
+    """Values between two limits, with many at the ends, near them and at the middle.
+
+    At a `far` point, each unbounded variable is of the order of 1, of a scale, or of its root.
+    """
     rng = np.random.default_rng(crc32(name.encode()))
     u, kind = rng.random(_DRAWN), rng.integers(10, size=_DRAWN)
     if math.isfinite(high - low):
         near = 10 ** (-2.5 * u)
         return low + (high - low) * np.choose(np.minimum(kind, 5), [0, 1, 0.5, near, 1 - near, u])
     size = np.select([kind == 0, kind == 1, kind < 6], [0, 1, 3 * u], 10 ** (4.7 * u - 2))
+    if far:
+        size = 3 * u * np.geomspace(*_FAR_SCALES, _DRAWN) ** rng.choice([0, 0.5, 1], _DRAWN)
     if math.isfinite(low) or math.isfinite(high):
         return low + size if math.isfinite(low) else high - size
     return size * rng.choice([-1.0, 1.0], _DRAWN)
@@ -48,8 +54,8 @@ def _limits(x: Expr, hypotheses: Sequence[Fact]) -> tuple[float, float]:
 class Sample:
     """The same points on every run, for one list of hypotheses."""
 
-    def __init__(self, hypotheses: Sequence[Fact]) -> None:
-        self._hypotheses = hypotheses
+    def __init__(self, hypotheses: Sequence[Fact], *, far: bool = False) -> None:
+        self._hypotheses, self._far = hypotheses, far
         self._kept = np.arange(_DRAWN)
         self._values: dict[Expr, tuple[Array, Array]] = {}
         with np.errstate(all="ignore"):
@@ -99,7 +105,7 @@ class Sample:
             value = np.float64(expr.value if abs(expr.value) < 1e300 else math.nan)
             return value, abs(value)
         if expr.is_variable:
-            drawn = _draw(expr.name, *_limits(expr, self._hypotheses))[self._kept]
+            drawn = _draw(expr.name, *_limits(expr, self._hypotheses), self._far)[self._kept]
             return drawn, abs(drawn)
         values, sizes = zip(*map(self._value, expr.args), strict=True)
         # The first and the last argument are a and b, and their sizes are s and t.
