@@ -191,7 +191,7 @@ def checked_sequence(
     absences |= setting.sleeping
     extremes = [_checked_extremes(what, game, block, setting, absences) for block in game.blocks()]
     if game.loss.has_outcomes:
-        _check_range("outcome", game.outcomes, 0, setting.binary_outcomes, setting)
+        _require_in_range("outcome", game.outcomes, 0, setting.binary_outcomes, setting)
     if setting.bandit and not np.isin(game.outcomes, [*Draw]).all():
         raise BoundlabError("A bandit's game is a table of losses. Leave out the outcomes.")
     if setting.variables and not game.loss.has_outcomes:
@@ -220,7 +220,7 @@ def _checked_extremes(
         low = rows.min()
     high, (first, last) = rows.max(), _limits(setting)
     if setting.binary_advice or not first <= low <= high <= last:
-        _check_range(what, rows, block.start, setting.binary_advice, setting)
+        _require_in_range(what, rows, block.start, setting.binary_advice, setting)
     return low, high
 
 
@@ -250,7 +250,7 @@ def _limits(setting: Setting) -> tuple[float, float]:
     return max(setting.range[0], -_LARGEST), min(setting.range[1], _LARGEST)
 
 
-def _check_range(what: str, values: Array, first: int, binary: bool, setting: Setting) -> None:
+def _require_in_range(what: str, values: Array, first: int, binary: bool, setting: Setting) -> None:
     low, high = _limits(setting)
     allowed = (values == 0) | (values == 1) if binary else (values >= low) & (values <= high)
     if not allowed.all():
