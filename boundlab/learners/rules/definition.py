@@ -199,6 +199,20 @@ def define(table: Mapping[str, Any]) -> Definition:
         against=keys.get("against", "expert"),
         source=keys.get("source", ""),
     )
+    rule = _with_formulas(rule, keys, reader)
+    if rule.share and [Name(name) for name in rule.state] != [rule.weight.tree]:
+        raise BoundlabError("In share: a rule that shares has one state, which is its weight.")
+    if "prior" in rule.mentioned and not rule.uniform and _counts_prior_twice(rule):
+        raise BoundlabError(
+            "The weight is in proportion to prior, and the learner plays prior*weight, so this has "
+            "two readings. To play your weight as it stands, divide it by prior: "
+            f'weight = "({rule.weight})/prior". To count the prior twice, write prior^1.'
+        )
+    return replace(rule, claim=_claim(rule, keys["claim"])) if "claim" in keys else rule
+
+
+def _with_formulas(rule: Definition, keys: Mapping[str, Any], reader: "_Reader") -> Definition:
+    """Each formula may read only the names that are known when it is used."""
     common = {*rule.params, "n", "T"}
     fixed = {*common, *rule.own, "prior"}
     after = {*fixed, *keys.get("state", ()), "t"}
@@ -234,16 +248,7 @@ def define(table: Mapping[str, Any]) -> Definition:
         for text in ([given] if isinstance(given, str) else given)
         for relation in reader.relations(rule, text, after, revealed)
     ]
-    rule = replace(rule, state=state, invariants=tuple(invariants), **formulas)
-    if rule.share and [Name(name) for name in state] != [rule.weight.tree]:
-        raise BoundlabError("In share: a rule that shares has one state, which is its weight.")
-    if "prior" in rule.mentioned and not rule.uniform and _counts_prior_twice(rule):
-        raise BoundlabError(
-            "The weight is in proportion to prior, and the learner plays prior*weight, so this has "
-            "two readings. To play your weight as it stands, divide it by prior: "
-            f'weight = "({rule.weight})/prior". To count the prior twice, write prior^1.'
-        )
-    return replace(rule, claim=_claim(rule, keys["claim"])) if "claim" in keys else rule
+    return replace(rule, state=state, invariants=tuple(invariants), **formulas)
 
 
 def _from_old_values(update: Formula, states: Set[str]) -> Formula:
