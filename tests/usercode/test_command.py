@@ -65,7 +65,7 @@ def test_the_javascript_example_passes(cli):
 def test_a_fault_in_it_is_refuted_and_replayed(cli):
     Path("wm.js").write_text(EXAMPLE.read_text().replace("? 0 : 1", "? 1 : 0"))
     command = "--command", f"{needs.program('node')} wm.js"
-    status, result = result_of(cli, "check", *command, "weighted-majority")
+    status, result = result_of(cli, "check", *command, "weighted-majority", "--budget", 5000)
     assert status == 1 and result["witness"]["T"] <= 5
     assert cli("replay", result["saved"], *command)[0] == 1
     Path("wm.js").write_text(EXAMPLE.read_text())

@@ -26,13 +26,12 @@ from zoo.cases import average, bayes, hedge, majority, others, share
     ],
 )
 def test_faults_are_named_and_shrunk(case, kind, size):
-    witness = case.check().witness
+    witness = case.check(budget=10_000).witness
     assert (witness.fault.kind, witness.n, witness.T) == (kind, *size)
 
 
-@pytest.mark.slow
 def test_a_crash_shows_only_the_users_frames():
-    traceback = others(faulty.SharesWithNobody).check().witness.fault.traceback
+    traceback = others(faulty.SharesWithNobody).check(budget=2000).witness.fault.traceback
     assert "faulty.py" in traceback
     assert "harness.py" not in traceback
 
@@ -110,7 +109,7 @@ def test_match_refuses_a_sampler():
 def test_river_has_a_first_round_fault_and_an_underflow():
     pytest.importorskip("river")
     example = importlib.import_module("examples.river_ewa")
-    first = example.check(example.EWA).witness
+    first = example.check(example.EWA, budget=2000).witness
     assert (first.n, first.T) == (2, 1)
     assert first.predictions == [sum(first.advice[0])]
     late = example.check(example.MendedEWA).witness
@@ -142,7 +141,7 @@ def test_a_failure_that_may_be_rounding_names_the_allowance():
     def widened(advice, outcomes, eta):
         return valid.float16_average(advice, outcomes, eta).astype(float)
 
-    message = hedge(Printed).check().witness.fault.message
+    message = hedge(Printed).check(budget=5000).witness.fault.message
     assert "sum to 0.9999, and the tolerance is 1e-05" in message
     assert "set allowance to" in message
     assert "would pass with allowance" in str(average(widened).check())
@@ -155,7 +154,7 @@ def test_the_allowance_is_not_suggested_where_nothing_was_rounded():
         def weights(self):
             return super().weights() * (1 + math.pi / 1e5)
 
-    assert "allowance" not in hedge(Inflated).check().witness.fault.message
+    assert "allowance" not in hedge(Inflated).check(budget=5000).witness.fault.message
     false = "regret <= 1/2 - 1/5000"
     options = {"loss": "absolute", "params": {"prediction": "draw", "eta": 1, "n": 2, "T": 1}}
     result = boundlab.check(valid.Hedge, false, **options)

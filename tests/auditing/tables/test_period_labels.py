@@ -257,7 +257,6 @@ INITIALS = [
     "P S Ç P C C P",
     "Pt Sa Ça Pe Cu",
     "3 4 5 A I 1 2",
-    "01 02 03 04 05 06 07 08 09 o n d",
 ]
 
 
