@@ -9,7 +9,12 @@ import numpy as np
 
 from boundlab.comparators.partitions.best import best_partition
 from boundlab.comparators.partitions.penalty import penalised
-from boundlab.comparators.partitions.tables import least_of_others, shift_table, without_copies
+from boundlab.comparators.partitions.tables import (
+    final_table,
+    least_of_others,
+    shift_table,
+    without_copies,
+)
 from boundlab.core.comparator import Candidates, Count, PathComparator, Query
 from boundlab.core.learner import Point
 from boundlab.core.partition import Partition
@@ -177,15 +182,21 @@ class _Tables:
     def candidates(self) -> Iterator[Candidates | None]:
         fixed, affordable = self.query.fixed, max(_FEWEST_SHIFTS, int(self.query.effort / self.n))
         most = fixed.get("k", min(self.T - 1, affordable) if self.n > 1 else 0)
-        table = shift_table(self.losses, most)
+        table = self._table(most)
         k, size = self._classes(np.arange(most if "k" in fixed else 0, most + 1))
         exact = (k <= 1) | (self.n <= 2) | (not self.pooled)  # then k alone settles m
         for t in self._blocks(self.query.prefixes, len(k)):
-            best = table[t - 1].take(k, axis=-1)
+            best = table[t - 1 - self.T].take(k, axis=-1)
             best = np.where(exact, best, np.maximum(best, self._floor(t, size)))
             yield Candidates(t[:, None, None], best, {"k": k, "m": self.sizes[size]}, exact)
         if "k" not in fixed and self.n > 1 and most < self.T - 1:
             yield from self._beyond(most)
+
+    def _table(self, most: int) -> Array:
+        """A fixed k may be as large as T, but then only the last trial's row is wanted."""
+        if "k" in self.query.fixed:
+            return np.asarray(final_table(self.losses.swapaxes(1, 2), most).min(axis=0).T[None])
+        return shift_table(self.losses, most)
 
     def _beyond(self, most: int) -> Iterator[Candidates | None]:
         """A margin that is affine in k is least at the fewest shifts or at the most."""

@@ -36,6 +36,7 @@ class Move(NamedTuple):
 Direction = Mapping[str, Move]
 _UP, _DOWN = Move(1), Move(-1)
 LONGER = {"T": _UP}
+IN_PROPORTION = {"n": _UP} | LONGER
 
 
 def is_share(name: str) -> bool:

@@ -22,6 +22,8 @@ _SHORT_SHARE, _SHORT_GAME = 0.04, 150
 # What a trial of one long game costs beside its experts, in pieces of advice, where the learner has
 # to take the trials one by one. A comparator with counts multiplies the cost of the experts.
 _ONE_BY_ONE, _WITH_COUNTS = 150, 4
+# A piece of advice costs as much as so many entries of the table for a fixed class of candidates.
+_ENTRIES_A_PIECE = 16
 # So much more of the spare advice is kept for a trend that is about to be believed.
 _RESERVE = 1 / 3
 # A learner that leaps and draws at random is measured by its mean over so many runs.
@@ -62,7 +64,7 @@ class Enlarger:
     def targets_played(self) -> int:
         return len(self._by_target)
 
-    def hardest(self, family: Propose, longest: int) -> Measure | None:
+    def hardest(self, family: Propose, longest: float) -> Measure | None:
         """Of the family's games so far that have at most so many trials."""
         games = (x for key, x in self._by_target.items() if x and key[0] is family)
         short = (game for game in games if game.point["T"] <= longest)
@@ -130,7 +132,8 @@ class Enlarger:
         problem, games = self.runner.problem, batch.games
         quick = problem.learner.sweeps(problem.setting, problem.parameters(batch.point), games)
         experts = batch.runs * games.columns * (_WITH_COUNTS if problem.comparator.counts else 1)
-        return games.T * (experts + _ONE_BY_ONE * (not quick))
+        entries = problem.comparator.work(games, batch.point) if problem.fixed_counts else 0
+        return games.T * (experts + _ONE_BY_ONE * (not quick)) + entries / _ENTRIES_A_PIECE
 
 
 def _identity(batch: Batch) -> object:

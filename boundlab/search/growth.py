@@ -37,6 +37,8 @@ _FACTORS = np.geomspace(1.001, 1000, 2000)
 _DRIFT = 3
 # A value keeps to no power law if its exponent grows by this factor in a stride.
 _QUICKENING = 1.1
+# A learner may need so many trials for each expert before it has learnt which are better.
+_TRIALS_EACH = 1000
 # Only a built-in learner's games are so long that a class can take more table entries than this.
 _MOST_WORK = 1e7
 
@@ -219,12 +221,14 @@ class _PowerLaws:
         breaks = np.broadcast_to(pressure(self.problem, self.at(_AHEAD)) > 1, _AHEAD.shape)
         if breaks.any():
             return float(_AHEAD[breaks.argmax()])
-        return self._beyond_floats() if self._is_steep and self.problem.learner.trusted else None
+        # A claim in sqrt(ln(n)) may break only past n = 1e308.
+        far = self._is_steep and self.problem.learner.trusted
+        return self.first_sure_break(_FAR_AHEAD) if far else None
 
-    def _beyond_floats(self) -> float | None:
-        """A claim in sqrt(ln(n)) may break only past n = 1e308. Balls have no such limit."""
-        claim, values = self.problem.claim, self.at(balls(_FAR_AHEAD))
-        for index, strides in enumerate(_FAR_AHEAD):
+    def first_sure_break(self, ahead: Array) -> float | None:
+        """Among these strides, in balls. So far on, floats may overflow or round a term away."""
+        claim, values = self.problem.claim, self.at(balls(ahead))
+        for index, strides in enumerate(ahead):
             there = {name: x[index] for name, x in values.items()}
             if claim.margin.exact(there) < 0 and all(x.decide(there) for x in claim.conditions):
                 return float(strides)
@@ -294,7 +298,7 @@ def is_headed_to_break(problem: Problem, games: Sequence[Measure], way: Directio
     fits = now, now.drifted(before), latest, now.without_offset(recent)
     for laws in map(_PowerLaws.doubted, fits):
         strides = laws.strides_to_break()
-        if not (strides and laws.is_possible(strides)):
+        if not (strides and laws.is_possible(strides) and laws.first_sure_break(np.r_[strides])):
             return False
         if _starts_to_learn(problem, last, moved(last, way, strides)):
             return False
@@ -302,12 +306,15 @@ def is_headed_to_break(problem: Problem, games: Sequence[Measure], way: Directio
 
 
 def _starts_to_learn(problem: Problem, here: Mapping[str, Any], there: Mapping[str, Any]) -> bool:
-    """Whether the learner's rate is too low to find the best expert in one game, but not the other.
+    """Whether one game may be too short to find the best expert in, but not the other.
 
-    Its regret grows in another way once it can.
+    The regret grows in another way once the learner can. It may be held back by a low rate, or need
+    some trials for each expert, as a bandit and Regret Matching do.
     """
-    now, then = (
-        problem.rates(x) * float(x["T"]) / np.log(float(x["n"]) * float(x.get(ODDS, 1)))
-        for x in (here, there)
-    )
-    return bool(now < 1 and then > 2 * now)
+
+    def progress(point: Mapping[str, Any]) -> Array:
+        n, T, odds = (float(point.get(name, 1)) for name in ("n", "T", ODDS))
+        return np.array([problem.rates(point) * T / np.log(n * odds), T / n / _TRIALS_EACH])
+
+    now, then = progress(here), progress(there)
+    return bool(((now < 1) & (then > 2 * now)).any())

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 from boundlab.adversaries.classics import one_is_right, slight_lead
@@ -20,6 +21,7 @@ from boundlab.problem.space import Target
 from boundlab.search import growth
 from boundlab.search.climbing import by_long_run, by_pressure, climb
 from boundlab.search.directions import (
+    IN_PROPORTION,
     LONGER,
     STRIDE,
     Direction,
@@ -51,6 +53,9 @@ _LAST_ATTEMPT = 1 / 2
 _RETRIES, _CLIMBS = 3, 2
 # A trend is believed only over three sizes, so one that ends at a limit starts this far back.
 _RUN_UP = 3
+_SQUARE = {"n": 16, "T": 32}
+# The crowds that are followed in T. Each has a quarter of the ln(n) of the one before.
+_CROWDS = [float(MAX_CROWD) ** STRIDE**-back for back in range(_RUN_UP)]
 
 
 class _Plan(NamedTuple):
@@ -133,6 +138,8 @@ class Trend:
             self._retry,
             self._climb,
             partial(self._tune, spare),
+            self._grow_in_proportion,
+            partial(self._lengthen_crowds, spare),
         ):
             if spare and not self.outlook:
                 self._games = replace(self._games, steps=0, spare=spare * _LAST_ATTEMPT)
@@ -199,9 +206,9 @@ class Trend:
             yield from self._follow_alone(slight_lead, start, LONGER)
 
     def _follow_alone(self, family: Propose, start: Target, way: Direction) -> Iterator[Batch]:
-        if not self.outlook and (game := (yield from self._games.play(family, start, 1))):
+        if not self.outlook:
             self._leads = []
-            yield from self._extend(_Lead(family, (game,), way), 1, 1)
+            yield from self._lead_from(family, start, way)
             yield from self._pursue(scouting=0)
 
     def _retry(self) -> Iterator[Batch]:
@@ -211,14 +218,16 @@ class Trend:
             yield from self._short_cut(lead, lead.ahead, share=1)
 
     def _climb(self) -> Iterator[Batch]:
-        """Start from the hardest short games of a few families."""
         ways = plain_directions(self.schedule.runner.space)
-        families = (family for family in self._families if family not in NOISY)
-        hardest = ((x, self._games.hardest(x, _LONGEST_HARD_GAME)) for x in families)
-        distinct = {game.pressure: (family, game) for family, game in hardest if game}
-        for pressure in sorted(distinct, reverse=True)[:_CLIMBS]:
-            family, game = distinct[pressure]
+        for family, game in self._hardest_games(_LONGEST_HARD_GAME)[:_CLIMBS]:
             yield from climb(partial(by_pressure, self._games, family), game.point, ways)
+
+    def _hardest_games(self, longest: float = math.inf) -> list[tuple[Propose, Measure]]:
+        """One of each family, the hardest first."""
+        families = (family for family in self._families if family not in NOISY)
+        hardest = ((x, self._games.hardest(x, longest)) for x in families)
+        distinct = {game.pressure: (family, game) for family, game in hardest if game}
+        return [distinct[pressure] for pressure in sorted(distinct, reverse=True)]
 
     def _tune(self, spare: float) -> Iterator[Batch]:
         """Find the parameters at which a periodic game breaks the claim soonest.
@@ -232,6 +241,37 @@ class Trend:
                 self._games.spare += spare
                 self._leads = [_Lead(rounds, top.games, LONGER, top.ahead)]
                 yield from self._pursue(scouting=0)
+
+    def _grow_in_proportion(self) -> Iterator[Batch]:
+        """A regret that grows as a power of n shows it where there are as many trials as experts.
+
+        No bandit can learn in such games, so its trend holds beyond them. Another's may not.
+        """
+        self._leads, turned = [], not self._problem.tactics.draws
+        for family, game in self._hardest_games():
+            yield from self._lead_from(family, {**game.point, **_SQUARE}, IN_PROPORTION, turned)
+        yield from self._pursue(scouting=0)
+
+    def _lengthen_crowds(self, spare: float) -> Iterator[Batch]:
+        """A term in ln(n) alone hides the order in n, until T is many times as large as ln(n).
+
+        If a longer game would break the claim, `spare` more pieces of advice are given to go there.
+        """
+        if not self._problem.allows_crowds:
+            return
+        self._leads = []
+        for (family, game), n in product(self._hardest_games()[:1], _CROWDS):
+            start = {**game.point, "n": n, "T": _LONGEST_HARD_GAME}
+            yield from self._lead_from(family, start, LONGER, turned=True)
+        self._games.spare += spare
+        yield from self._pursue(scouting=0)
+
+    def _lead_from(
+        self, family: Propose, start: Target, way: Direction, turned: bool = False
+    ) -> Iterator[Batch]:
+        """Play two games a stride apart, and keep the lead if they promise anything."""
+        if game := (yield from self._games.play(family, start, 1)):
+            yield from self._extend(_Lead(family, (game,), way, turned=turned), 1, 1)
 
     def _priority(self, lead: _Lead) -> tuple[int, float]:
         """Every family is tried first, then the cheapest break, then the hardest game.

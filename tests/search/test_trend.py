@@ -1,6 +1,7 @@
 """A claim of the wrong order in n or T does not survive, and a true one is left alone."""
 
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -328,3 +329,46 @@ def test_a_swing_shows_that_prod_needs_more_than_half_its_second_order_term(seed
     )
     problem = _problem(prod, "regret <= ln(1/prior)/eta + eta/2*sum(l^2)")
     assert Search(problem, 20_000, [seed], shrinks=False).run().witness
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("learner", "claim"),
+    [
+        ("regret-matching", "regret <= 2*sqrt(T)*n^(1/4)"),
+        ("adahedge", "regret <= 4*sqrt(best + 1) + 10*ln(n)"),
+    ],
+)
+def test_a_break_that_needs_n_and_T_in_a_certain_ratio_is_played(learner, claim):
+    assert _search(learner, claim, 200_000).witness
+
+
+@pytest.mark.slow
+def test_a_bandit_cannot_pay_for_its_arms_by_their_logarithm():
+    assert _search("anytime-exp3", "regret <= 6*sqrt(T)*ln(n + 1)", 200_000).outlook
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("learner", "claim", "n"),
+    [
+        ("tsallis-inf", "tsallis-inf", 300),  # linear until each arm has been tried
+        ("anytime-exp3", "anytime-exp3", 50),
+        ("fixed-share", "fixed-share.tuned", 300),  # its bound drops where T overflows
+    ],
+)
+def test_a_theorem_has_no_outlook_at_a_fixed_large_n(learner, claim, n):
+    found = _search(learner, claim, 200_000, params={"n": n})
+    assert found.games["trend"] and not (found.witness or found.outlook)
+
+
+def test_a_learner_tuned_to_many_shifts_is_judged_in_little_memory():
+    """A table of every prefix and every k would take 72 MB."""
+    problem = _problem("fixed-share", "fixed-share.tuned", **LOG)
+    runner, rng = Runner.of(problem, np.random.default_rng(0)), np.random.default_rng(0)
+    point = runner.space.draw(rng, {"n": 2, "T": 3000, "k": 2999})
+    game = Sequence(rng.uniform(0.1, 0.9, (3000, 1, 2)), np.zeros((3000, 1)))
+    tracemalloc.start()
+    tested, peak = runner.test(point, game), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert tested.screening.closest.counts == {"k": 2999} and peak < 20e6
