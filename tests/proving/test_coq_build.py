@@ -162,3 +162,8 @@ def test_a_model_whose_exp3_ix_has_no_bias_fails_the_build(copy):
     edit(copy / "Bandits/Model.v", "(fun _ => eta) (eta / 2)", "(fun _ => eta) 0")
     result = coqc(copy, "Bandits/Model.v", "Generated/BanditExamples.v")
     assert failing_proof(copy, result) == "exp3_ix_linear_draw"
+
+
+def test_the_axioms_of_every_theorem_are_read():
+    output = "Axioms:\na : A\n  -> B\nClosed under the global context\nAxioms:\nb\n  : B\n"
+    assert axioms(output) == {"a", "b"}

@@ -184,7 +184,7 @@ def _dates_as_codes(ours: Clock, theirs: Clock) -> tuple[Array, Array]:
     first, *others = same or [way for way, n in zip(ways, shared, strict=True) if n >= least]
     if not all(np.array_equal(first[1], other[1]) for other in others):
         clock = ours if len(ours.readings) > 1 else theirs
-        raise clock.doubt(np.arange(len(clock.raw)), "match")
+        raise clock.doubt(np.arange(len(clock.raw)), "which match the rows differently")
     return first
 
 

@@ -109,7 +109,7 @@ def _with_hours(raw: RawTable, column: int, used: Collection[int], order: str | 
     import pandas as pd
 
     days = _days(raw, {*used, column}, order)
-    if len(days) != 1 or len(days[0].readings) > 1:
+    if len(days) != 1:
         return raw
     if all(re.match(r"\s*\d\d?:\d\d", on_24_hour_clock(text)) for text in raw.sample(column)):
         codes, labels = raw.labels(column)
@@ -122,7 +122,14 @@ def _with_hours(raw: RawTable, column: int, used: Collection[int], order: str | 
         return raw
     since = np.where(hours <= 24, hours * 3600e6, np.nan).round()
     times, columns = (days[0].readings[0] + since).astype("M8[us]"), [days[0].column, column]
-    return _joined(raw, columns, times, "dates") if _complete(raw, columns, times) else raw
+    if not _complete(raw, columns, times):
+        return raw
+    if len(days[0].readings) == 1:
+        return _joined(raw, columns, times, "dates")
+    if len(np.unique(times)) > len(np.unique(days[0].readings[0])):  # the hours tell rows apart
+        unjoined = f"so it cannot be joined with {raw.names[column]!r}"
+        raise days[0].doubt(np.arange(len(raw)), unjoined)
+    return raw
 
 
 def _numbers(raw: RawTable, column: int) -> Array:

@@ -88,15 +88,16 @@ class Clock:
             raise BoundlabError(f"{place}: there is no time. Fill it in, or remove the row.")
         for other in others:
             if (differ := first.argsort(kind="stable") != other.argsort(kind="stable")).any():
-                raise self.doubt(rows[first.argsort(kind="stable")[differ]], "order")
+                moved = rows[first.argsort(kind="stable")[differ]]
+                raise self.doubt(moved, "which order the rows differently")
         return np.asarray(first)
 
-    def doubt(self, rows: Array, verb: str) -> BoundlabError:
-        """The error for readings that treat these rows differently."""
+    def doubt(self, rows: Array, effect: str) -> BoundlabError:
+        """The error for readings that differ in these rows, which has some `effect`."""
         row = next((r for r in rows if len({t[r] for t in self.readings}) > 1), rows[0])
         return BoundlabError(
             f"{self.raw.place(row, self.column)}: the date {self.raw.cell(row, self.column)!r} "
-            f"can be read in two ways, which {verb} the rows differently. "
+            f"can be read in two ways, {effect}. "
             f"Say {option('dates', 'day-first')} or {option('dates', 'month-first')}"
         )
 

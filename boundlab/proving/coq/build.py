@@ -57,8 +57,9 @@ def recheck(folder: Path, record_file: Path) -> None:
 
 
 def axioms(output: str) -> set[str]:
-    """The names that `Print Assumptions` listed."""
-    return set(re.findall(r"^\S+", output.split("Axioms:\n")[1], re.MULTILINE))
+    """The names that any `Print Assumptions` listed."""
+    listed = output[output.index("Axioms:\n") :]
+    return set(re.findall(r"^(?!Axioms:$|Closed under )\S+", listed, re.MULTILINE))
 
 
 def _run(folder: Path, *command: str) -> str:

@@ -138,6 +138,15 @@ def test_a_time_in_several_columns(saved, parts, order):
     assert played(saved(table.assign(who="x"), **long)) == Y
 
 
+@pytest.mark.parametrize("time", [None, "date,Time"])
+def test_hours_beside_dates_with_two_readings_ask_which_is_meant(saved, time):
+    days = ["01/03/2024"] * 2 + ["02/03/2024"] * 2
+    table = arranged("shuffled", date=days, Time=["06:00", "18:00"] * 2)
+    with pytest.raises(BoundlabError, match=r"two ways.*'Time'.*--dates day-first"):
+        saved(table, time=time)
+    assert played(saved(table, time=time, dates="day-first")) == Y
+
+
 def test_rounds_that_start_again_each_year(saved):
     parts = {"season": YEARS, "round": [1, 2, 1, 2]}
     assert played(saved(arranged("forwards", **parts))) == Y
