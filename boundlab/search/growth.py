@@ -37,8 +37,9 @@ _FACTORS = np.geomspace(1.001, 1000, 2000)
 _DRIFT = 3
 # A value keeps to no power law if its exponent grows by this factor in a stride.
 _QUICKENING = 1.1
-# A learner may need so many trials for each expert before it has learnt which are better.
-_TRIALS_EACH = 1000
+# Where the experts differ little, a learner may need so many times ln(n)/eta trials to learn which
+# is best, or so many trials for each expert.
+_LEARNING_TIMES, _TRIALS_EACH = 16, 64
 # Only a built-in learner's games are so long that a class can take more table entries than this.
 _MOST_WORK = 1e7
 
@@ -300,7 +301,7 @@ def is_headed_to_break(problem: Problem, games: Sequence[Measure], way: Directio
         strides = laws.strides_to_break()
         if not (strides and laws.is_possible(strides) and laws.first_sure_break(np.r_[strides])):
             return False
-        if _starts_to_learn(problem, last, moved(last, way, strides)):
+        if _starts_to_learn(problem, three[1][0].point, moved(last, way, strides)):
             return False
     return True
 
@@ -314,7 +315,8 @@ def _starts_to_learn(problem: Problem, here: Mapping[str, Any], there: Mapping[s
 
     def progress(point: Mapping[str, Any]) -> Array:
         n, T, odds = (float(point.get(name, 1)) for name in ("n", "T", ODDS))
-        return np.array([problem.rates(point) * T / np.log(n * odds), T / n / _TRIALS_EACH])
+        times = problem.rates(point) * T / np.log(n * odds)
+        return np.array([times / _LEARNING_TIMES, T / n / _TRIALS_EACH])
 
     now, then = progress(here), progress(there)
     return bool(((now < 1) & (then > 2 * now)).any())

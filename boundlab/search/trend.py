@@ -289,7 +289,7 @@ class Trend:
         if self._games.leaps and lead.family in WIDENING:  # whose witnesses would be large
             width *= math.log2(min(sizes["n"], MAX_CROWD)) + 1
         rivals = self._followed[*lead.direction.items()] - {lead.family}
-        return 1, T * width * self._plan.miss ** (lead.misses + len(rivals))
+        return 1, float(T) * width * self._plan.miss ** (lead.misses + len(rivals))
 
     def _branch(self, lead: _Lead) -> Iterator[Batch]:
         """Take a stride in each direction."""

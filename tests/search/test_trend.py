@@ -350,15 +350,18 @@ def test_a_bandit_cannot_pay_for_its_arms_by_their_logarithm():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("learner", "claim", "n"),
+    ("learner", "claim", "params"),
     [
-        ("tsallis-inf", "tsallis-inf", 300),  # linear until each arm has been tried
-        ("anytime-exp3", "anytime-exp3", 50),
-        ("fixed-share", "fixed-share.tuned", 300),  # its bound drops where T overflows
+        ("tsallis-inf", "tsallis-inf", {"n": 300}),  # linear until each arm has been tried
+        ("anytime-exp3", "anytime-exp3", {"n": 50}),
+        ("boa", None, {"eta": 0.001}),
+        ("anytime-fixed-share", "anytime-fixed-share", {"eta": 0.001}),
+        ("uniform-past", "uniform-past.tuned", {"eta": 0.001}),
+        ("fixed-share", "fixed-share.tuned", {"n": 300}),  # its bound drops where T overflows
     ],
 )
-def test_a_theorem_has_no_outlook_at_a_fixed_large_n(learner, claim, n):
-    found = _search(learner, claim, 200_000, params={"n": n})
+def test_a_theorem_has_no_outlook_where_learning_is_slow(learner, claim, params):
+    found = _search(learner, claim, 200_000, params=params)
     assert found.games["trend"] and not (found.witness or found.outlook)
 
 
