@@ -192,6 +192,8 @@ class Binders:
                 f"{found.trial}. A sum covers the product after it: put brackets round more.",
             )
         vocabulary.spellings.add(("u", "l") if found.name == "u" else (found.stem, found.name))
+        if found.stem == "w" and "w" not in vocabulary.renamed:
+            vocabulary.raw_weights.append(token)
         index = "" if found.name in ("h", RATE) else f"[{found.expert or ''}]"
         self._places.setdefault(found.expert or "", token)
         node: Node = Name(found.name + index)

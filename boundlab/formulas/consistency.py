@@ -33,6 +33,7 @@ Spellings = Collection[tuple[str, str]]  # each as typed, with the name that it 
 
 _EXPECTED, _LEAST = "E[]", "min_i"  # among spellings, these mark what stood round a name
 _WRITE_M = "Write loss for the mistakes, best for m*, and m only for the size of the pool."
+_LEARNERS_LOSS = frozenset((Name("h"), Name("r"), Call("avg", (Name("l"),))))
 _USUAL_FACTORS = frozenset("abckmtxyzCKMN")  # letters that seldom name a function
 
 
@@ -58,6 +59,7 @@ def settle(vocabulary: Vocabulary, sides: list[Node], heads: Sequence[str]) -> l
     elif vocabulary.free and not vocabulary.notation.claim:
         checks.require_no_function_letter()
     checks.require_one_spelling()
+    checks.require_scaled_weights(sides)
     return sides
 
 
@@ -191,6 +193,20 @@ class _Checks:
             if message := _two_spellings(a.spelling, b.spelling, a.name, renamed, algebra=algebra):
                 raise self.error(b.token, message)
         self.vocabulary.spellings |= {(_EXPECTED, x.name) for x in self.mentions if x.expected}
+
+    def require_scaled_weights(self, sides: list[Node]) -> None:
+        """A w sums to 1 if the learner's loss is written with it alone, beside a comparator's."""
+        if not (weights := self.vocabulary.raw_weights):
+            return
+        is_loss = not _LEARNERS_LOSS.isdisjoint(walk(sides[0]))
+        compares = any(is_personal(side) or "best" in names_in(side) for side in sides)
+        others = {name for typed, name in self.vocabulary.as_read if typed not in ("w", "p.l")}
+        if not (is_loss and compares) or others & {*"phr", "loss"} or self._of("regret"):
+            raise self.error(
+                weights[0],
+                "w could be the weights before or after they are scaled to sum to 1, and only the "
+                f"latter are known. If they sum to 1, write p or add {assign('w', 'p')}.",
+            )
 
     def require_one_expert(self, *, personal: bool) -> None:
         """A claim has one comparator, so the best expert cannot stand beside any expert i."""

@@ -57,6 +57,7 @@ class Vocabulary:
         self.renamed = dict(notation.renamed)
         self.mentions: list[Mention] = []
         self.spellings: set[tuple[str, str]] = set()  # those that are not one name's
+        self.raw_weights: list[Token] = []  # each w, which a paper may not scale to sum to 1
         self.trial = "t" if notation.on_a_trial else None  # the index of the sum being read
         self.side = 0
         self.m_is_mistakes = False

@@ -3,10 +3,13 @@
 from dataclasses import replace
 from math import inf
 
+import numpy as np
+
 from boundlab.advice import option
 from boundlab.errors import InternalError
 from boundlab.judge.finding import Finding
 from boundlab.problem.problem import Problem
+from boundlab.problem.space import ParameterSpace
 from boundlab.results.recording import blank_result, game_record
 from boundlab.results.result import GameRecord, ProofRecord, Result, Verdict
 from boundlab.search.stats import SearchStats
@@ -93,6 +96,8 @@ def _why_untested(problem: Problem, stats: SearchStats, proved: bool) -> str | N
     if stats.interrupted:
         return "The search was interrupted before its budget was spent."
     if not stats.games:
+        if proved and _has_a_game(problem):
+            return None
         return f"No game within the budget and the size limits meets the assumptions: {assumed}."
     if stats.obstacle and stats.undecided >= stats.judged:
         return f"Most games could not be compared. {stats.obstacle}"
@@ -119,6 +124,13 @@ def _why_untested(problem: Problem, stats: SearchStats, proved: bool) -> str | N
     if not stats.breakable:
         return "No game played could have broken the claim, whatever the learner had predicted."
     return None
+
+
+def _has_a_game(problem: Problem) -> bool:
+    """Whether some game surely meets the assumptions, though it may be too large to play."""
+    space = ParameterSpace(problem)
+    only_sizes = all(x.symbols <= {*space.names} for x in problem.claim.conditions)
+    return only_sizes and space.draw(np.random.default_rng(0), {"n": 2, "T": 2}) is not None
 
 
 def _uncertified(finding: Finding) -> str:

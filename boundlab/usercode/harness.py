@@ -199,6 +199,7 @@ def player_for(
             require_feedback(code.name, call, 0, setting)
             if not setting.sleeping:
                 _require_no_arguments(code, learner, "weights", "probabilities")
+            _require_one_distribution(code, learner)
             if setting.prediction is None:
                 raise Misuse(
                     f"{code.name} shows weights, so say how they become a prediction, as in "
@@ -228,6 +229,21 @@ def _require_no_arguments(code: "UserCode", learner: Any, *methods: str) -> None
     for name in methods:
         if inspect.isfunction(getattr(type(learner), name, None)):  # a property is not run
             require_call(code.name, name, getattr(learner, name))
+
+
+def _require_one_distribution(code: "UserCode", learner: Any) -> None:
+    """Stored weights that do not start by summing to 1 may be scaled by some other method."""
+    stored = getattr(learner, "__dict__", {}).get("weights")
+    if not isinstance(stored, list | np.ndarray) or abs(np.sum(stored) - 1) < 0.01:
+        return
+    methods = (name for name, _ in inspect.getmembers(type(learner), inspect.isfunction))
+    others = {name for name in methods if not name.startswith("_")} - {"update"}
+    if others and not ("predict" in others or _has(learner, "probabilities")):
+        raise Misuse(
+            f"The weights of {code.name} start by summing to {np.sum(stored):g}. If it scales them "
+            f"in {' or '.join(sorted(others))}, add a method probabilities() that returns what it "
+            "plays. If not, they must sum to 1."
+        )
 
 
 def _needs_weights(setting: Setting) -> bool:

@@ -6,6 +6,7 @@ import unicodedata
 
 import pytest
 
+import boundlab
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
 from boundlab.formulas.formula import read, read_assumption
@@ -242,3 +243,35 @@ def test_an_exponent_that_a_pdf_has_flattened(copied, power, difference):
 def test_a_plain_subtraction_is_read(text, minus):
     assert read(text.replace("-", minus), ALGEBRA).one == read(text, ALGEBRA).one
     assert read(text, ALGEBRA).one == read(re.sub(r"(?<!1e)-", " - ", text), ALGEBRA).one
+
+
+SECOND_ORDER = r"\frac{\ln N}{\eta} + \eta \sum_t \sum_i w_{t,i} \ell_{t,i}^2"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        rf"R_T \le {SECOND_ORDER}",
+        rf"\sum_t \langle p_t, \ell_t \rangle - \min_i \sum_t \ell_{{t,i}} \le {SECOND_ORDER}",
+        rf"\sum_t (\hat\ell_t - \ell_{{t,j}}) \le {SECOND_ORDER}",
+        r"\sum_t \sum_i w_t(i) \le T",
+        r"\sum_t \sum_i w_{t,i} \ell_{t,i} \le N/(1 - e^{-\eta})",
+    ],
+)
+def test_w_may_not_sum_to_one(claim):
+    with pytest.raises(BoundlabError, match="before or after they are scaled"):
+        Formula.of(claim, claim=True)
+
+
+@pytest.mark.parametrize(
+    ("regret", "params"),
+    [
+        ("R_T", {"w": "p"}),
+        (r"\sum_t \langle w_t, \ell_t \rangle - \min_i \sum_t \ell_{t,i}", {}),
+        (r"\sum_t \sum_i w_{t,i} \ell_{t,i} - \sum_t \ell_{t,j}", {}),
+        (r"\sum_t (w_t \cdot \ell_t - \ell_{t,j})", {}),
+    ],
+)
+def test_w_sums_to_one_if_the_user_or_the_regret_says_so(regret, params):
+    result = boundlab.check("hedge", rf"{regret} \le {SECOND_ORDER}", params=params, budget=500)
+    assert result.verdict == "proved"

@@ -277,3 +277,15 @@ def test_no_constant_is_proved_of_an_untested_scheme():
     options = {"params": sums_to_3_from(5000), "loss": "log", "against": "pool", "budget": 500}
     assert boundlab.sharpen("mixing-past", claim, **options).upper is None
     assert boundlab.sharpen("mixing-past", claim, assume="T <= 50", **options).upper
+
+
+@pytest.mark.parametrize(
+    ("assume", "verdict"),
+    [
+        (["T = 10^6"], "proved"),
+        (["T >= 10^7", "T < 5"], "inconclusive"),
+        (["T = 10^6", "best > 2*T"], "inconclusive"),
+    ],
+)
+def test_a_proof_needs_a_game_that_exists_but_none_that_can_be_played(assume, verdict):
+    assert check("hedge", "hedge", assume=assume).verdict == verdict

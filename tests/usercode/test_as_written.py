@@ -163,3 +163,23 @@ def test_a_replay_runs_a_reference_only_if_it_is_named(cli):
     assert status == 1 and command[-2:] == ["--match", "mine.py:Hedge"]
     assert cli(*command)[0] == 1
     assert cli(*command[:-2])[0] == 3
+
+
+def test_weights_that_another_method_scales_are_no_fault():
+    class Unscaled:
+        def __init__(self, n, eta):
+            self.weights, self.totals, self.eta = np.ones(n), np.zeros(n), eta
+
+        def distribution(self):
+            return self.weights / self.weights.sum()
+
+        def update(self, losses):
+            self.totals += losses
+            self.weights = np.exp(-self.eta * (self.totals - self.totals.min()))
+
+    class Mended(Unscaled):
+        probabilities = Unscaled.distribution
+
+    with pytest.raises(boundlab.BoundlabError, match=r"in distribution, add a method probab"):
+        boundlab.check(Unscaled, "hedge", budget=2000)
+    assert boundlab.check(Mended, "hedge", budget=2000).verdict == "unrefuted"
