@@ -55,6 +55,8 @@ class BuiltIn(Learner):
     summary: str
     recipe: Recipe
     parameters: Mapping[str, str | None] = field(default_factory=dict)
+    # The default loss for a user's version of it, where that is not the first of `scored_by`.
+    code_scored_by: str | None = None
     scored_by: tuple[str, ...] = (
         "square",
         *(name for name in CLASSICAL_LOSSES if name != "square"),

@@ -169,6 +169,7 @@ LEARNERS = (
         {"beta": "1/2"},
         rate="ln(1/beta)",
         schedules=("beta",),
+        code_scored_by="zero-one",  # as it is first taught, it only counts mistakes
     ),
     _draws(
         "hedge",

@@ -52,6 +52,8 @@ def choose_setting(
         or (draws and (ends != UNIT or (model and model.variables)))
     ):
         loss = LINEAR.name
+    elif model and model.code_scored_by and learner is not model:
+        loss = model.code_scored_by
     elif model:
         loss = _default(model.scored_by or (LINEAR.name,), theorem.losses if theorem else ())
     else:

@@ -2,6 +2,7 @@
 
 import shlex
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -183,3 +184,19 @@ def test_weights_that_another_method_scales_are_no_fault():
     with pytest.raises(boundlab.BoundlabError, match=r"in distribution, add a method probab"):
         boundlab.check(Unscaled, "hedge", budget=2000)
     assert boundlab.check(Mended, "hedge", budget=2000).verdict == "unrefuted"
+
+
+def test_randomized_weighted_majority_may_count_only_mistakes():
+    class Textbook:
+        def __init__(self, n, beta):
+            self.mistakes, self.beta = np.zeros(n), beta
+
+        def weights(self):
+            weights = self.beta ** (self.mistakes - self.mistakes.min())
+            return weights / weights.sum()
+
+        def update(self, losses):
+            self.mistakes += losses > 0
+
+    check = partial(boundlab.check, Textbook, "randomized-weighted-majority", budget=5000)
+    assert (check().verdict, check(loss="absolute").verdict) == ("unrefuted", "refuted")
