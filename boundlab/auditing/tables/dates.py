@@ -160,9 +160,24 @@ def _numbered_months(texts: Sequence[str]) -> list[str]:
 
 
 def _may_be_days(months: Sequence[str]) -> bool:
-    """Whether labels such as Jul 23 are days: their number changes more often than their month."""
+    """Whether labels such as Jul 23 may be days, and not months with their years."""
     names, _, numbers = np.array([month.partition(" ") for month in months]).T
-    return bool((numbers[1:] != numbers[:-1]).sum() > (names[1:] != names[:-1]).sum())
+    if (numbers[1:] != numbers[:-1]).sum() > (names[1:] != names[:-1]).sum():
+        return True
+    if len(months) < 2 or not all(re.fullmatch(r"\d\d? (0[1-9]|[12]\d|3[01])", x) for x in months):
+        return False
+    return _in_order_only_as_days(names.astype(int), numbers.astype(int))
+
+
+def _in_order_only_as_days(months: Array, numbers: Array) -> bool:
+    """Whether labels such as Jan 31, Feb 28 follow the calendar, but not if 31 and 28 are years."""
+    dated = 12 * numbers + months
+    if np.ptp(numbers) and len(dated) > 3 and {*np.diff(np.sort(dated))} in ({1}, {3}):
+        return False  # a full run of months or quarters over several years is no accident
+    way = min((1, -1), key=lambda way: (way * np.diff(months) % 12).sum())
+    steps = way * np.diff(months) % 12
+    in_turn = steps.sum() < 12 or (steps <= 3).mean() >= 0.75
+    return bool(in_turn and (way * np.diff(dated) < 0).any())
 
 
 def _with_full_names(forms: Sequence[str]) -> list[str]:
