@@ -28,7 +28,7 @@ _WORDS = {
     "quarters": {"quarter", "qtr", "q"},
     "halves": {"half", "semester"},
     "rounds": {"round", "matchday", "gameweek"},
-    "days": {"day"},
+    "days": {"day", "doy", "yday", "jday", "dayofyear"},
     "hours": {"hour", "hr", "time", "he", "hour ending", "hour beginning"},
 }
 
@@ -43,17 +43,20 @@ def with_whole_times(raw: RawTable, used: Collection[int], order: str | None) ->
         for column, name in enumerate(raw.names)
         for part, spellings in _WORDS.items()
         if column not in used
-        and (
-            spellings & {*words(name)[-1:], " ".join(words(name))}
-            or name.lower() in FOREIGN.get(part, ())
-        )
+        and (spellings & _endings(name) or name.lower() in FOREIGN.get(part, ()))
     }
     if named.keys() & {"weeks", "rounds"} and _days(raw, used, order):
         # Dates are more exact than weeks, and around New Year the two may give different orders.
         named = {part: column for part, column in named.items() if part not in ("weeks", "rounds")}
     with suppress(UnreadableTimes):  # reported if the order of the rows depends on it
-        raw = _with_periods(raw, named, order)
+        raw = _with_periods(raw, named, used, order)
     return _with_hours(raw, named["hours"], used, order) if "hours" in named else raw
+
+
+def _endings(name: str) -> set[str]:
+    """A name and its last word. A name such as day_of_year is that of a day, and not of a year."""
+    text = re.sub(r" of (the )?year$", "", " ".join(words(name)))
+    return {text, text.rpartition(" ")[2]}
 
 
 def across_new_year(clock: Clock) -> Clock:
@@ -79,7 +82,9 @@ def _days(raw: RawTable, used: Collection[int], order: str | None) -> list[Clock
     return [clock for clock in find_clocks(raw, used, order)[0] if clock.kind == "days"]
 
 
-def _with_periods(raw: RawTable, named: dict[str, int], order: str | None) -> RawTable:
+def _with_periods(
+    raw: RawTable, named: dict[str, int], used: Collection[int], order: str | None
+) -> RawTable:
     """Combine a year with its month, week or other part. `named` gives the column of each part."""
     if "years" not in named:
         return raw
@@ -88,6 +93,11 @@ def _with_periods(raw: RawTable, named: dict[str, int], order: str | None) -> Ra
         return raw
     first = clock.readings[0].astype("M8[us]")
     years = np.where(np.isnat(first), np.nan, first.astype("M8[Y]").astype(float) + 1970)
+    if "days" in named and words(clock.name) in (["year"], ["yr"]):
+        columns, days = [named["years"], named["days"]], _numbers(raw, named["days"])
+        times = day_of(years, 1, 1) + np.where(days <= 366, days - 1, np.nan).astype("m8[D]")
+        if (days > 31).any() and _complete(raw, columns, times) and not _days(raw, used, order):
+            return _joined(raw, columns, times.astype("M8[us]"), "days")
     for parts in (["months", "days"], ["weeks"], ["months"], ["quarters"], ["halves"]):
         if named.keys() >= {*parts}:
             columns = [named[part] for part in ("years", *parts)]
