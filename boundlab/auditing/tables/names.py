@@ -20,6 +20,9 @@ FOREIGN = {
 _FOREIGN_DATES = {"datum", "fecha", "tarih", "дата", "periode", "période", "periodo", "okres"}
 _FOREIGN_DATES.update(*FOREIGN.values())
 _COUNTERS = {"t", "ts", "round", "trial", "step"}
+IN_TURN = {"match", "game", "race"}  # things that are numbered in the order of play
+COUNTS = {"w", "cw", "kw", "gw", "gameweek", "matchday", "spieltag", "jornada"}
+_NUMBER = {"no", "nr", "num", "number"}
 _ROW_NUMBERS = {"index", "idx", "row", "rownames", "obs"}
 _IDS = {"id", "uid", "uuid", "key", "code", "rank", "ref", "reference", "sku", "serial"}
 _IDS |= {"ticket", "invoice", "customer", "user", "account", "patient", "subject", "case"}
@@ -56,13 +59,29 @@ def names_a_time(name: str) -> bool:
     return names_a_date(name) or bool(_COUNTERS.intersection(words(name)[-1:]))
 
 
+def names_a_count(name: str) -> bool:
+    """Whether a name suggests a time or a place in the order of play, as match_no does."""
+    parts = [word for word in words(name) if word not in _NUMBER]
+    in_turn = {*IN_TURN, *COUNTS, "seq", "sequence"}.intersection(parts[-1:])
+    return bool(in_turn) or names_a_time(" ".join(parts))
+
+
+def names_the_rounds_date(name: str) -> bool:
+    """Whether dates are plainly the rounds' own, as date and game_date are and birth_date is not.
+
+    A timestamp may as well say when a row was written.
+    """
+    own = {*_CALENDAR, *_FOREIGN_DATES, *_TARGETS, *IN_TURN, "event", "kickoff", "hour", "hr"}
+    return {*words(name)} <= own - {"timestamp"}
+
+
 def names_an_index(name: str) -> bool:
     return is_unnamed(name) or names_a_time(name) or words(name)[-1] in _INDEXES
 
 
 def names_an_id(name: str) -> bool:
     """Whether a column's numbers only tell the rows apart or rank them, in any order."""
-    parts = [word for word in words(name) if word not in ("no", "nr", "num", "number")]
+    parts = [word for word in words(name) if word not in _NUMBER]
     return bool((_IDS | _ROW_NUMBERS).intersection(parts[-1:]) or _THINGS.intersection(parts))
 
 

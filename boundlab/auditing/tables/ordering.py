@@ -1,6 +1,6 @@
 """The order in which rounds are played."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -9,10 +9,16 @@ from boundlab.advice import option
 from boundlab.auditing.tables.dates import may_count_down
 from boundlab.auditing.tables.forecasts import Forecasts
 from boundlab.auditing.tables.layout import Layout
-from boundlab.auditing.tables.names import names_a_date
-from boundlab.auditing.tables.period_labels import doubtful_periods, plainly_run_forwards
+from boundlab.auditing.tables.midnight import across_midnight, hours_may_start_again
+from boundlab.auditing.tables.names import names_a_date, names_a_time, names_the_rounds_date
+from boundlab.auditing.tables.period_labels import (
+    doubtful_periods,
+    plainly_run_forwards,
+    time_direction,
+)
 from boundlab.auditing.tables.raw_table import RawTable
 from boundlab.auditing.tables.split_times import across_new_year
+from boundlab.auditing.tables.ties import counter_of_ties
 from boundlab.auditing.tables.time_columns import (
     Clock,
     UnreadableTimes,
@@ -39,7 +45,7 @@ def ordering_clock(
         return None, False
     if layout.time is not None:
         column = raw.find(layout.time)
-        return across_new_year(read_clock(raw, raw.parts.get(column, column), layout.dates)), True
+        return _unwrapped(read_clock(raw, raw.parts.get(column, column), layout.dates)), True
     # A long table may list one expert after another, so rounds that are times give the order.
     if layout.long and holds_times(raw, column := raw.find(layout.round)):
         try:
@@ -48,7 +54,9 @@ def ordering_clock(
             if not plainly_run_forwards(raw, column, rows):
                 raise BoundlabError(f"{error} {_keep()}") from None
         else:
-            return _clock_of_rounds(across_new_year(clock), rows, layout, used), True
+            clock = _clock_of_rounds(_unwrapped(clock), rows, layout, used)
+            _require_sure_hours(clock, rows)
+            return clock, True
     if layout.long:
         used = {*used, raw.find(layout.expert)}
     clocks, unreadable = find_clocks(raw, used, layout.dates)
@@ -64,12 +72,52 @@ def ordering_clock(
     exact = [clock for clock in moving if _times_every_round(clock, rows)]
     if not any(clock.dated for clock in exact):
         timed = {*used, *raw.parts, *(clock.column for clock in clocks)}
-        _require_no_doubtful_periods(raw, rows, timed, counted_rounds=bool(exact))
+        _require_no_doubtful_periods(raw, rows, timed, moving, counted_rounds=bool(exact))
     if moving:
         clock, unsorted = _agreed(moving, rows)
         _require_dated_ends(clock, rows)
-        return clock, unsorted
+        if unsorted:
+            _require_sure_hours(clock, rows)
+            taken = {*used, *raw.parts, *(each.column for each in clocks if each.dated)}
+            spare = (column for column in range(len(raw.names)) if column not in taken)
+            _require_no_other_time(clock, rows, spare, moving)
+            return clock, True
+        ties = counter_of_ties(raw, rows, clock.readings[0][rows], used, backwards=False)
+        return clock, ties is not None and ties[0] < 0
     return None, False
+
+
+def _unwrapped(clock: Clock) -> Clock:
+    return across_midnight(across_new_year(clock))
+
+
+def _require_sure_hours(clock: Clock, rows: Array) -> None:
+    if hours_may_start_again(clock, rows):
+        how = "goes back within a day, as on a 12-hour clock or when a day runs past midnight"
+        raise _two_orders(clock, how)
+
+
+def _require_no_other_time(
+    clock: Clock, rows: Array, columns: Iterable[int], moving: Sequence[Clock]
+) -> None:
+    """Refuse to sort by dates, such as those of edits, against a time that is already in order.
+
+    Dates that are plainly the rounds' own overrule a game's number, or a month that many share.
+    """
+    raw = clock.raw
+    ways = {each.column: each.directions(rows) for each in moving}
+    for column in columns:
+        name, cells = raw.names[column], raw.columns[column][rows]
+        changes = np.append(0, np.cumsum(cells[1:] != cells[:-1]))
+        own_time = names_a_time(name) and changes[-1] == len(rows) - 1
+        if changes[-1] < 2 or (names_the_rounds_date(clock.name) and not own_time):
+            continue
+        way = next(iter(ways.get(column, ())), 0) or time_direction(raw, column, rows)
+        ranks = way * changes
+        sorts = (ranks[np.lexsort((ranks, times[rows]))] for times in clock.readings)
+        if way and all((np.diff(each) < 0).any() for each in sorts):
+            how = f"is not in order, and {name!r} gives another order"
+            raise _two_orders(clock, how, upturned=way < 0)
 
 
 def _clock_of_rounds(clock: Clock, rows: Array, layout: Layout, used: Collection[int]) -> Clock:
@@ -85,6 +133,8 @@ def _clock_of_rounds(clock: Clock, rows: Array, layout: Layout, used: Collection
     if wraps or names_a_date(clock.name):
         others = _moving(find_clocks(clock.raw, used, layout.dates)[0], rows)
         if dates := next((each for each in others if each.dated), None):
+            if not names_the_rounds_date(dates.name):
+                _require_no_other_time(dates, rows, [clock.column], [clock])
             return dates
     if wraps:
         raise BoundlabError(
@@ -102,7 +152,12 @@ def _times_every_round(clock: Clock, rows: Array) -> bool:
 
 
 def _require_no_doubtful_periods(
-    raw: RawTable, rows: Array, used: Collection[int], *, counted_rounds: bool
+    raw: RawTable,
+    rows: Array,
+    used: Collection[int],
+    moving: Sequence[Clock],
+    *,
+    counted_rounds: bool,
 ) -> None:
     """Where a column counts the rounds, only periods that run backwards are heeded."""
     for column, name in enumerate(raw.names):
@@ -110,14 +165,24 @@ def _require_no_doubtful_periods(
         if labels is None or (counted_rounds and not (labels.periods and labels.run_backwards())):
             continue
         fix = "Add a column of dates, written as 2024-01-31, 2024-01 or 2024Q1."
+        counts = counted(labels.texts) is not None and not (labels.dated or labels.recur)
         if may_count_down(labels.texts):
             fix = f"The dash may be a minus or a hyphen. {fix}"
-        elif counted(labels.texts) is not None and not (labels.dated or labels.recur):
+        elif counts and not _sorts_against_dates(raw, column, rows, moving):
             fix = f"Give {option('time', name)} to play the rounds in the order of its numbers."
         raise BoundlabError(
             f"The column {name!r} seems to hold periods, from {labels.texts[0][:60]!r} to "
             f"{labels.texts[-1][:60]!r}, and they may not run forwards. {fix} {_keep()}"
         )
+
+
+def _sorts_against_dates(raw: RawTable, column: int, rows: Array, clocks: Sequence[Clock]) -> bool:
+    """Whether sorting by a count would mix up the years, as it does if the count starts again."""
+    with suppress(UnreadableTimes):
+        count = read_clock(raw, column, None)
+        order = rows[count.readings[0][rows].argsort(kind="stable")]
+        return any(clock.dated and _disagree(count, clock, order) for clock in clocks)
+    return False
 
 
 def _require_dated_ends(clock: Clock, rows: Array) -> None:
@@ -147,7 +212,7 @@ def _require_no_countdown(raw: RawTable, rows: Array, used: Collection[int]) -> 
 
 def _moving(clocks: Sequence[Clock], rows: Array) -> list[Clock]:
     """The clocks that change along these rows: dates before counts, and the finest first."""
-    moving = [clock for clock in map(across_new_year, clocks) if clock.directions(rows) != {None}]
+    moving = [clock for clock in map(_unwrapped, clocks) if clock.directions(rows) != {None}]
     if len(moving) > 1:
         moving.sort(key=lambda c: (not c.dated, -len(np.unique(c.readings[0][rows]))))
     return moving
@@ -181,9 +246,15 @@ def _agreed(clocks: Sequence[Clock], rows: Array) -> tuple[Clock, bool]:
     how = "runs backwards" if backwards else "is not in order"
     if other := rival if clock is finest else finest:
         how += f", and {other.name!r} gives another order"
-    raise BoundlabError(
+    raise _two_orders(clock, how)
+
+
+def _two_orders(clock: Clock, how: str, *, upturned: bool = False) -> BoundlabError:
+    """The table's own order is no remedy if it is `upturned`, with the newest row first."""
+    first = "put the oldest row first and give " if upturned else ""
+    return BoundlabError(
         f"The column {clock.name!r} {how}. Give {option('time', clock.name)} to play the rounds "
-        f"in its order, or {option('file_order', True)} to keep the table's."
+        f"in its order, or {first}{option('file_order', True)} to keep the table's."
     )
 
 
@@ -194,8 +265,10 @@ def _disagree(finest: Clock, other: Clock, order: Array) -> bool:
     return not any(other.directions(rows) & {1, None} for rows in sorts)
 
 
-def in_order(table: Forecasts, clock: Clock, rounds: Array | None) -> Forecasts:
-    """Sort the rounds by a clock. Ties are reversed only if the whole table runs backwards.
+def in_order(
+    table: Forecasts, clock: Clock, rounds: Array | None, used: Collection[int]
+) -> Forecasts:
+    """Sort the rounds by a clock. Ties go the way of a column that counts them, or of the table.
 
     `rounds` gives each row's round in a long table, where a round is as late as its latest row.
     """
@@ -206,14 +279,18 @@ def in_order(table: Forecasts, clock: Clock, rounds: Array | None) -> Forecasts:
         latest = np.full(rounds.max() + 1, -np.inf)
         np.maximum.at(latest, rounds[rows], clock.times(rows))
         times = latest[rounds[table.rows]]
-    backwards = times[0] > times[-1] and (np.diff(times) <= 0).all()
-    order = np.arange(len(times))[::-1] if backwards else times.argsort(kind="stable")
+    backwards = bool(times[0] > times[-1] and (np.diff(times) <= 0).all())
+    ties = counter_of_ties(clock.raw, table.rows, times, used, backwards=backwards)
+    way = ties[0] if ties else -1 if backwards else 1
+    order = np.lexsort((way * np.arange(len(times)), times))
+    flipped = backwards and way < 0
     notes = [
         f"Rounds are in the order of {clock.name}{clock.span(times)}"
-        + (": the table runs backwards, so its last row is played first." if backwards else ".")
+        + (": the table runs backwards, so its last row is played first." if flipped else ".")
     ]
     if (np.diff(times[order]) == 0).any():
-        notes.append("Rounds with the same time are played one after another.")
+        how = f"in the direction of {ties[1]}" if ties and (way < 0) != backwards else None
+        notes.append(f"Rounds with the same time are played {how or 'one after another'}.")
     return table.rounds(order).noting(*notes)
 
 

@@ -28,7 +28,10 @@ from boundlab.auditing.tables.dates import (
     signs_of,
 )
 from boundlab.auditing.tables.names import (
+    COUNTS,
+    IN_TURN,
     counts_down,
+    names_a_count,
     names_a_dimension,
     names_a_thing,
     names_a_time,
@@ -49,8 +52,6 @@ _IGNORED = re.compile(
 )
 _SIGNS = re.compile("[+\u2013\u2212]")
 _CLOCK = re.compile(r"(?<![\d:])([01]?\d|2[0-4])[:h]([0-5]\d)(?::([0-5]\d))?(?!\d)")
-_COUNTS = {"w", "cw", "kw", "gw", "gameweek", "matchday", "spieltag", "jornada"}
-_IN_TURN = {"match", "game", "race"}  # things that are numbered in the order of play
 _WORDINGS = 12  # a year has no more months than this, so labels with more name something else
 _CYCLES = (7, 12)  # the lengths of the calendar's cycles
 _WEEKS = 53
@@ -128,7 +129,7 @@ def doubtful_periods(raw: RawTable, column: int, rows: Array) -> Labels | None:
     if labels is None or labels.run_forwards():
         return None
     short = len(labels.texts) <= _SHORT
-    wording = {_wording(labels.texts[0])} - _IN_TURN
+    wording = {_wording(labels.texts[0])} - IN_TURN
     things = any(names_a_thing(x) or names_an_id(x) for x in (name, *wording))
     if not counts_down(name) and (names_a_thing(name) or (things and not labels.periods)):
         # Identifiers may come in any order, though they are often given out in turn.
@@ -170,6 +171,18 @@ def plainly_run_forwards(raw: RawTable, column: int, rows: Array) -> bool:
     if labels is None or len(labels.texts) < len(rows[:_SAMPLE]):
         return False
     return labels.periods and labels.run_forwards()
+
+
+def time_direction(raw: RawTable, column: int, rows: Array) -> int:
+    """1 if a column of periods or counted rounds runs forwards, -1 if backwards, and else 0."""
+    name = raw.names[column]
+    labels = None if names_a_dimension(name) else _labels(raw, column, rows[:_SAMPLE])
+    if labels is None or len(labels.texts) < 3 or not (labels.periods or names_a_count(name)):
+        return 0
+    # Weeks may start again at New Year, but the numbers of games may not.
+    labels = replace(labels, dated=labels.dated or not (labels.periods or names_a_time(name)))
+    backwards = replace(labels, readings=[fields[::-1] for fields in labels.readings])
+    return labels.run_forwards() - backwards.run_forwards()
 
 
 def _labels(raw: RawTable, column: int, rows: Array) -> Labels | None:
@@ -323,7 +336,7 @@ def _has_a_clock(label: str) -> bool:
 def _names_a_period(label: str, largest: int) -> bool:
     """Whether a label is a time of day, or a count such as Week 7 or W7. W7301 is an identifier."""
     wording = _wording(label)
-    counts = wording in _COUNTS or names_a_time(wording) or counts_down(label)
+    counts = wording in COUNTS or names_a_time(wording) or counts_down(label)
     return _has_a_clock(label) or (counts and (len(wording) > 1 or largest <= _WEEKS))
 
 

@@ -80,7 +80,7 @@ def read_forecasts(source: Table, layout: Layout) -> Forecasts:
     if not (times or names) and raw.index is not None:
         table = replace(table, names={"index": raw.index})
     if clock and unsorted:
-        table = in_order(table, clock, rounds)
+        table = in_order(table, clock, rounds, used)
     if layout.asks_about_markers:
         require_known_outcomes(table)
     return table

@@ -40,7 +40,7 @@ _COUNTED = re.compile(r"(\D*)(\d+)(\D*)")
 _ROWS = 100_000  # rows that are searched for those labels
 # The numbers that stand for recent dates: years, Excel's days, and Unix seconds or milliseconds.
 _SERIALS = ((1800, 2200), (25_000, 55_000), (5e8, 2.5e9), (5e11, 2.5e12))
-_LONG_RUN = 7  # so many steps in one direction are not taken for chance
+LONG_RUN = 7  # so many steps in one direction are not taken for chance
 
 
 class UnreadableTimes(BoundlabError):
@@ -136,7 +136,7 @@ def holds_times(raw: RawTable, column: int) -> bool:
     if not re.search(r"\d", sample[0]):
         return False
     # Some identifiers look like dates by chance, as 12-69 does, and Q256 often.
-    first = [*dict.fromkeys(bare_dates(sample) or sample)][:_LONG_RUN]
+    first = [*dict.fromkeys(bare_dates(sample) or sample)][:LONG_RUN]
     dated = (bool(written_times([text], None)[1]) for text in first)
     mostly = not re.fullmatch(r"\D\d{3,}", first[0]) and next(dated)
     return (mostly and 2 * sum(dated) >= len(first) - 1) or _all_read(sample)
@@ -158,7 +158,7 @@ def _steps_through_dates(sample: Sequence[str]) -> bool:
     numbers = np.array(sample, dtype=float)
     steps = np.diff(numbers)
     one_way = (steps >= 0).all() or (steps <= 0).all()
-    many = numbers.min() > 9999 and len(np.unique(numbers)) > _LONG_RUN
+    many = numbers.min() > 9999 and len(np.unique(numbers)) > LONG_RUN
     telling = many or (one_way and np.count_nonzero(steps) > 1)
     return bool(telling and numbered_times(numbers, weekly=False))
 
@@ -281,13 +281,13 @@ def counting_direction(raw: RawTable, column: int, rows: Array) -> int:
         # Decimals count only as labels such as 1.1, 1.2 and 1.3 do, with a step on every row.
         labels = len(numbers) == min(len(rows), _LABELS) > 4 and numbers.min() >= 1
         shares = {step: np.isclose(steps, step).mean() for step in (0.1, 0.01, -0.1, -0.01)}
-        needed = 1 if len(steps) < _LONG_RUN else 0.75
+        needed = 1 if len(steps) < LONG_RUN else 0.75
         return next((int(np.sign(step)) for step in shares if labels and shares[step] >= needed), 0)
     usual = np.median(steps)
     # Months differ in length by a tenth, and weekends or a new season interrupt a count.
     slack, share = (abs(usual) / 9, 0.75) if serial or len(steps) > 4 else (0, 1)
     steady = np.mean(abs(steps - usual) <= slack) >= share
-    one_way = serial and len(steps) >= _LONG_RUN and (steps * usual > 0).all()
+    one_way = serial and len(steps) >= LONG_RUN and (steps * usual > 0).all()
     return int(np.sign(usual)) if steady or one_way else 0
 
 
