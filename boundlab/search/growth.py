@@ -301,13 +301,11 @@ def is_headed_to_break(problem: Problem, games: Sequence[Measure], way: Directio
         strides = laws.strides_to_break()
         if not (strides and laws.is_possible(strides) and laws.first_sure_break(np.r_[strides])):
             return False
-        if _starts_to_learn(problem, three[1][0].point, moved(last, way, strides)):
-            return False
-    return True
+    return not _starts_to_learn(problem, three[1][0].point, moved(last, way, 1))
 
 
 def _starts_to_learn(problem: Problem, here: Mapping[str, Any], there: Mapping[str, Any]) -> bool:
-    """Whether one game may be too short to find the best expert in, but not the other.
+    """Whether one game may be too short to find the best expert in, and the other is less so.
 
     The regret grows in another way once the learner can. It may be held back by a low rate, or need
     some trials for each expert, as a bandit and Regret Matching do.

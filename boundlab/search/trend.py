@@ -13,6 +13,8 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
+import numpy as np
+
 from boundlab.adversaries.classics import one_is_right, slight_lead
 from boundlab.adversaries.families import FAMILIES, NOISY, ROUND, WIDENING, repetitions_of, rounds
 from boundlab.adversaries.spec import Propose
@@ -273,6 +275,7 @@ class Trend:
         if game := (yield from self._games.play(family, start, 1)):
             yield from self._extend(_Lead(family, (game,), way, turned=turned), 1, 1)
 
+    @np.errstate(over="ignore")
     def _priority(self, lead: _Lead) -> tuple[int, float]:
         """Every family is tried first, then the cheapest break, then the hardest game.
 
@@ -289,7 +292,7 @@ class Trend:
         if self._games.leaps and lead.family in WIDENING:  # whose witnesses would be large
             width *= math.log2(min(sizes["n"], MAX_CROWD)) + 1
         rivals = self._followed[*lead.direction.items()] - {lead.family}
-        return 1, float(T) * width * self._plan.miss ** (lead.misses + len(rivals))
+        return 1, T * width * self._plan.miss ** (lead.misses + len(rivals))
 
     def _branch(self, lead: _Lead) -> Iterator[Batch]:
         """Take a stride in each direction."""

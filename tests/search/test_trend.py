@@ -354,6 +354,7 @@ def test_a_bandit_cannot_pay_for_its_arms_by_their_logarithm():
     [
         ("tsallis-inf", "tsallis-inf", {"n": 300}),  # linear until each arm has been tried
         ("anytime-exp3", "anytime-exp3", {"n": 50}),
+        ("variable-share", "variable-share.tuned", {"eta": 1e-5}),
         ("boa", None, {"eta": 0.001}),
         ("anytime-fixed-share", "anytime-fixed-share", {"eta": 0.001}),
         ("uniform-past", "uniform-past.tuned", {"eta": 0.001}),
