@@ -55,9 +55,10 @@ _LAST_ATTEMPT = 1 / 2
 _RETRIES, _CLIMBS = 3, 2
 # A trend is believed only over three sizes, so one that ends at a limit starts this far back.
 _RUN_UP = 3
+# Where n and T start, if they are to grow in proportion.
 _SQUARE = {"n": 16, "T": 32}
 # The crowds that are followed in T. Each has a quarter of the ln(n) of the one before.
-_CROWDS = [float(MAX_CROWD) ** STRIDE**-back for back in range(_RUN_UP)]
+_CROWDS = [float(MAX_CROWD) ** STRIDE**-back for back in range(3)]
 
 
 class _Plan(NamedTuple):

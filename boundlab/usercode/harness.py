@@ -27,7 +27,7 @@ from boundlab.numerics.arrays import Array
 from boundlab.usercode.bandits.pulling import METHODS, NoSuchArm, Pulls, is_bandit, scored_pulls
 from boundlab.usercode.process import CommandTimeout
 from boundlab.usercode.returns import Unreadable, number, numbers
-from boundlab.usercode.scoring import handed, scored, scored_weights, what_is_handed
+from boundlab.usercode.scoring import MOST_SLACK, handed, scored, scored_weights, what_is_handed
 from boundlab.usercode.signatures import (
     Call,
     Misuse,
@@ -234,11 +234,12 @@ def _require_no_arguments(code: "UserCode", learner: Any, *methods: str) -> None
 def _require_one_distribution(code: "UserCode", learner: Any) -> None:
     """Stored weights that do not start by summing to 1 may be scaled by some other method."""
     stored = getattr(learner, "__dict__", {}).get("weights")
-    if not isinstance(stored, list | np.ndarray) or abs(np.sum(stored) - 1) < 0.01:
+    if not isinstance(stored, list | np.ndarray) or abs(np.sum(stored) - 1) < MOST_SLACK:
+        return
+    if _has(learner, "predict") or _has(learner, "probabilities"):
         return
     methods = (name for name, _ in inspect.getmembers(type(learner), inspect.isfunction))
-    others = {name for name in methods if not name.startswith("_")} - {"update"}
-    if others and not ("predict" in others or _has(learner, "probabilities")):
+    if others := {name for name in methods if not name.startswith("_")} - {"update"}:
         raise Misuse(
             f"The weights of {code.name} start by summing to {np.sum(stored):g}. If it scales them "
             f"in {' or '.join(sorted(others))}, add a method probabilities() that returns what it "

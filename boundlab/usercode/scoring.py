@@ -24,7 +24,7 @@ from boundlab.usercode.tolerance import (
 )
 
 # However long the game, weights must sum to 1 within this.
-_MOST_SLACK = 0.01
+MOST_SLACK = 0.01
 
 
 def reject(kind: FaultKind, bad: Array, batch: Sequence, message: str, values: Array) -> None:
@@ -68,7 +68,7 @@ def normalised(batch: Sequence, shown: Array, tolerance: float) -> Array:
     with np.errstate(invalid="ignore", over="ignore"):
         totals = shown @ np.ones(batch.columns)
     reject("nan", ~np.isfinite(totals), batch, "Its weights are {}", shown)
-    slack = np.minimum(growing_tolerance(batch.T, tolerance), max(tolerance, _MOST_SLACK))[:, None]
+    slack = np.minimum(growing_tolerance(batch.T, tolerance), max(tolerance, MOST_SLACK))[:, None]
     errors = np.maximum(-least(shown)[..., 0], abs(totals - 1))
     if (errors > slack).any():
         printed = allowances_for_decimals(batch.columns, rounding_in(shown), tolerance)
