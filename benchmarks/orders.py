@@ -1,7 +1,8 @@
-"""Claims of the wrong order in n or T, and how many survive: `python -m benchmarks.orders`.
+"""Claims of the wrong order, and how many survive: `python -m benchmarks.orders`.
 
 Each is false for every constant C, which is drawn from the seed. Most are below what any learner
-can do. The rest are below what this one does, as a vote errs on every trial of some game.
+can do. The rest are below what this one does: a vote errs on every trial of some game, and a
+learner that never forgets takes as long to leave an expert as it has followed it.
 """
 
 import argparse
@@ -29,6 +30,20 @@ _LOG = {"loss": "log"}
 _SHARING = _LOG | {"assume": "0 < alpha < 1"}
 _SHIFTS, _STAYING = "k*ln(T/alpha)", "ln(1/(1 - alpha))"
 _IN_ETA = ("C*(1 + sqrt(ln(n)))/eta + C*eta*T", "C*(1 + ln(n))/eta + C*eta*T^(2/3)")
+_SQUARE = {"loss": "square"}
+_LENGTH = "(t2 - t1 + 1)"
+_FORGETTING = (
+    f"C*ln(n*T)/eta + C*eta*{_LENGTH}",
+    "C*ln(n*t2)/eta + C*eta*t2",
+    "C*(k + 1)*ln(n*T)/eta + C*eta*T",
+)
+_TRACKING = (
+    f"C*sqrt(k + 1)*ln(n*T/alpha) + C*T*{_STAYING}",
+    f"C*ln(n) + C*{_SHIFTS} + C*T*{_STAYING}",
+    f"C*sqrt(m)*ln(n) + C*{_SHIFTS} + C*T*{_STAYING}",
+    f"C*ln(n*t2/alpha) + C*sqrt({_LENGTH})*{_STAYING}",
+)
+_DRIFTING = f"ln(n*T/alpha)/eta + C*T*{_STAYING}/eta + C*eta*T"
 
 CLAIMS = (
     Claims(
@@ -81,6 +96,47 @@ CLAIMS = (
         ("C*(k + 1)*(1 + sqrt(ln(n)) + ln(T))", "C*(k + 1)*(1 + ln(n) + ln(1 + ln(T)))"),
         _LOG,
     ),
+    # Against shifts, intervals and mixtures.
+    Claims("hedge multiplicative-weights boa optimistic-hedge eg", _FORGETTING),
+    Claims("static-expert eg", _FORGETTING, _SQUARE),
+    Claims("eg", _FORGETTING, {"loss": "absolute"}),
+    Claims("eg", _FORGETTING, {"loss": "hellinger", "range": (0.1, 0.9)}),
+    Claims(
+        "anytime-hedge adahedge normalhedge-dt adanormalhedge ml-poly regret-matching",
+        ("C*sqrt(n*t2*ln(t2 + 1))", "C*sqrt((k + 1)*n*T*ln(T + 1))"),
+    ),
+    Claims("regret-matching-plus", (f"C*sqrt(n*{_LENGTH})*ln(t2 + 1)", "C*n*sqrt(T + k)")),
+    Claims("fixed-share fixed-share-others uniform-past decaying-past", _TRACKING, _SHARING),
+    Claims("fixed-share", (f"C*m*ln(n) + C*{_SHIFTS} + C*T*{_STAYING}",), _SHARING),
+    Claims(
+        "anytime-fixed-share",
+        (f"C*ln(n*{_LENGTH})", "C*sqrt(k + 1)*ln(n*T)", "C*m*ln(n) + C*(k + 1)*ln(T)"),
+        _LOG,
+    ),
+    Claims("static-expert", ("C*(1 + KL)/eta + C*eta*T",), _SQUARE),
+    Claims(
+        "eg", ("C*(1 + sqrt(KL))/eta + C*eta*T", "C*(1 + drift)*ln(n*T)/eta + C*eta*T"), _SQUARE
+    ),
+    Claims("ogd", ("C*sqrt(1 + drift)/eta + C*eta*n*T", "C*sqrt(1 + k)/eta + C*eta*n*T"), _SQUARE),
+    Claims("fixed-share", (f"C*(1 + drift)*{_DRIFTING}",), _SHARING | _SQUARE),
+    Claims(
+        "fixed-share-eg uniform-past-eg", (f"C*sqrt(1 + drift)*{_DRIFTING}",), _SHARING | _SQUARE
+    ),
+    Claims(
+        "exp3-s",
+        ("C*sqrt(k + 1)*n*ln(n*T/alpha)/gamma + C*(gamma + alpha/gamma)*T",),
+        {"assume": ("gamma > 0", "alpha > 0")},
+    ),
+    Claims("tsallis-inf", ("C*sqrt((k + 1)*n*T*ln(n*T))",)),
+    # On other ranges.
+    *(
+        Claims(
+            "anytime-hedge adahedge",
+            ("C*sqrt(T)*(1 + ln(n))^(1/4) + C*ln(n)", "C*n*T^(1/3)"),
+            {"loss": "linear", "range": ends},
+        )
+        for ends in [(0.25, 0.75), (-1, 1), (1, 3)]
+    ),
 )
 
 
@@ -90,7 +146,8 @@ def claims(seed: int) -> Iterator[tuple[str, str, Mapping[str, Any]]]:
     for learners, bounds, options in CLAIMS:
         for learner, bound in product(learners.split(), bounds):
             constant = round(2 * 10 ** rng.random())
-            yield learner, f"regret <= {bound.replace('C', str(constant))}", options
+            shifts = {"against": "path"} if "k" in bound and "m" not in bound else {}
+            yield learner, f"regret <= {bound.replace('C', str(constant))}", shifts | {**options}
 
 
 def main() -> None:

@@ -36,6 +36,16 @@ def _swing(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
     return classics.games_from_misses(spec, np.where(np.arange(spec.columns) == 0, winner, 0.5))
 
 
+_comeback = partial(classics.early_shift, at=_BAD_START)
+# A leader who is never quite right keeps the gradient from vanishing, so that a learner that
+# follows gradients goes on losing faith in the winner. The long bad start is for an interval.
+_imperfect_leader = classics.narrowed(partial(classics.early_shift, at=1 - _BAD_START), 0.5, 1)
+
+
+def _after_a_poor_leader(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
+    return None if spec.k is None else _imperfect_leader(spec, rng)
+
+
 def _halvings(spec: GameSpec, rng: np.random.Generator, *, restarts: bool = False) -> Sequence:
     """On each trial, a bare majority of the perfect experts start to err for good.
 
@@ -84,7 +94,7 @@ FAMILIES: tuple[Propose, ...] = (
     _long_ending,
     classics.rota,
     partial(classics.rota, spared=False),
-    partial(classics.early_shift, at=_BAD_START),
+    _comeback,
     _relay,
     classics.straddle,
     splitting.lower_bound,
@@ -92,9 +102,11 @@ FAMILIES: tuple[Propose, ...] = (
     _coin_flips,
 )
 # These are only for a built-in learner, since a user's code has too few steps for them to pay off.
-LARGE_FAMILIES: tuple[Propose, ...] = (_restarted_halvings, _laps, _swing)
+LARGE_FAMILIES: tuple[Propose, ...] = (_restarted_halvings, _laps, _swing, _after_a_poor_leader)
 # A crowd of these takes a column for each halving.
 WIDENING = (_halvings, _restarted_halvings)
+# In these the weights move one way and then back. So a lower rate only stretches the game in time.
+COMEBACKS: tuple[Propose, ...] = (_comeback, _after_a_poor_leader)
 # The regret on these is too noisy to say anything of games that were not played.
 NOISY = (_coin_flips,)
 

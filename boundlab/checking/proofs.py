@@ -19,7 +19,7 @@ from boundlab.learners.rules.rule import Rule
 from boundlab.problem.problem import Problem
 from boundlab.problem.space import Target
 from boundlab.results.result import ProofRecord
-from boundlab.search.lower_bounds import shortfall
+from boundlab.search.shortfall import shortfall
 
 if TYPE_CHECKING:
     from boundlab.proving.rules.proof import RuleProof, Step, Unproved

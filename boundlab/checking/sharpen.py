@@ -22,10 +22,10 @@ from boundlab.problem.space import ParameterSpace, plain
 from boundlab.results.result import ProofRecord, Result, exit_code_of
 from boundlab.results.store import save
 from boundlab.results.verdicts import concluded
-from boundlab.search.lower_bounds import shortfall
 from boundlab.search.runner import Runner
 from boundlab.search.schedule import Batch
 from boundlab.search.search import Search
+from boundlab.search.shortfall import shortfall
 from boundlab.search.stats import SearchStats
 from boundlab.usercode.guard import guarded
 

@@ -164,7 +164,7 @@ class MixturePath(_MixtureSequences):
     name = "mixture-path"
     crowds = True
     feasible = ("drift <= T - 1",)
-    one_expert = MappingProxyType({"drift": "0"})
+    on_a_path = MappingProxyType({"drift": "k"})
     includes = MappingProxyType(
         {
             **{name: {"drift": "0"} for name in ("expert", "mixture")},
@@ -198,7 +198,7 @@ class MixturePool(_MixtureSequences):
     counts: ClassVar[tuple[Count, ...]] = Pool.counts
     longest = Pool.longest
     feasible = (*(x for x in FEASIBLE_COUNTS if x != "m <= n"), "k <= (n - 1)*T", "drift <= k")
-    one_expert = MappingProxyType({"k": "0", "m": "1", "drift": "0"})
+    on_a_path = MappingProxyType({"k": "k", "m": "m", "drift": "k"})
     includes = MappingProxyType(
         {
             **{name: {"k": "0", "m": "1", "drift": "0"} for name in ("expert", "mixture")},

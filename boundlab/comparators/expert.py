@@ -90,7 +90,7 @@ class Expert(PathComparator):
     name = "expert"
     quantities: ClassVar[tuple[Quantity, ...]] = (PRIOR,)
     as_path = MappingProxyType({"k": 0, "m": 1})
-    one_expert = MappingProxyType({"prior": "1/n"})
+    on_a_path = MappingProxyType({"prior": "1/n"})
     crowds = True
 
     def __init_subclass__(cls) -> None:

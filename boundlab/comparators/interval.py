@@ -81,7 +81,7 @@ class Interval(Comparator):
     counts: ClassVar[tuple[Count, ...]] = (_LAST, _FIRST)
     feasible = ("t1 <= t2", "t2 <= T")
     quantities: ClassVar[tuple[Quantity, ...]] = (PRIOR,)
-    one_expert = MappingProxyType({"t1": "1", "t2": "T", "prior": "1/n"})
+    on_a_path = MappingProxyType({"t1": "1", "t2": "T", "prior": "1/n"})
     every = crowds = True
     length = "t2 - t1 + 1"
 
@@ -114,6 +114,17 @@ class Interval(Comparator):
         last = prefixes[:, None, None].clip(found.first, found.last)
         counts = {"t1": np.full_like(last, found.first), "t2": last}
         return replace(found.followed(run, prefixes), counts=counts)
+
+    @np.errstate(invalid="ignore")
+    def costliest(self, run: PlayedGame) -> Mapping[str, int]:
+        regrets = np.nan_to_num(run.own_losses()[:, None] - run.losses, posinf=_CAP, neginf=-_CAP)
+        totals = running_totals(0, regrets)
+        rises = totals[1:] - np.minimum.accumulate(totals[:-1], axis=0)
+        before_last, expert = np.unravel_index(rises.argmax(), rises.shape)
+        return {
+            "t1": int(totals[: before_last + 1, expert].argmin()) + 1,
+            "t2": int(before_last) + 1,
+        }
 
     def aims(self, rng: np.random.Generator, point: Point) -> dict[str, int]:
         """An interval is hard where its expert was bad just before it."""

@@ -64,7 +64,7 @@ class Mixture(Comparator):
     name = "mixture"
     quantities: ClassVar[tuple[Quantity, ...]] = (KL,)
     includes = MappingProxyType({"expert": {KL.name: "ln(1/prior)"}})
-    one_expert = MappingProxyType({KL.name: "ln(n)"})
+    on_a_path = MappingProxyType({KL.name: "ln(n)"})
     blends = crowds = True
     quick_to_solve = False
 

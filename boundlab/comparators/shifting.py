@@ -103,7 +103,7 @@ class Path(PathComparator):
 
     name = "path"
     counts: ClassVar[tuple[Count, ...]] = (_SHIFTS,)
-    one_expert = MappingProxyType({"k": "0"})
+    on_a_path = MappingProxyType({"k": "k"})
     as_path = MappingProxyType({})
     crowds = True
 
@@ -145,7 +145,7 @@ class Pool(Path):
     name = "pool"
     counts = (_SHIFTS, _POOL)
     feasible = FEASIBLE_COUNTS
-    one_expert = MappingProxyType({"k": "0", "m": "1"})
+    on_a_path = MappingProxyType({"k": "k", "m": "m"})
     as_path = MappingProxyType({})
     crowds = True
     longest = 2500  # a learner that remembers a pool may take time in T^2

@@ -163,8 +163,9 @@ class Comparator(ABC):
     # The comparators whose members are all members of this one, so that its theorems apply to them.
     # With each come the values that its symbols have there, as formulas, where they differ.
     includes: ClassVar[Mapping[str, Mapping[str, str]]] = MappingProxyType({})
-    # If each single expert is a member: the values of its symbols there, under an even prior.
-    one_expert: ClassVar[Mapping[str, str] | None] = None
+    # The values of its symbols on a path with k shifts among m experts, under an even prior. Unless
+    # one of them is "k", only single experts are members. With None, not even those are.
+    on_a_path: ClassVar[Mapping[str, str] | None] = None
     # Whether it is right where a column stands for many experts.
     crowds: ClassVar[bool] = False
     # Whether each member is judged by itself, and not by the least loss of its class.
@@ -182,7 +183,7 @@ class Comparator(ABC):
         """A promise about one set of strategies is not inherited by another."""
         cls.as_path, cls.crowds = vars(cls).get("as_path"), vars(cls).get("crowds", False)
         cls.includes = vars(cls).get("includes", Comparator.includes)
-        cls.one_expert = vars(cls).get("one_expert")
+        cls.on_a_path = vars(cls).get("on_a_path")
 
     @property
     def symbols(self) -> frozenset[str]:
@@ -234,6 +235,10 @@ class Comparator(ABC):
     def work(self, game: Sequence, counts: Point) -> float:
         """About how many table entries `best` takes for these counts, beyond reading the game."""
         return 0
+
+    def costliest(self, run: PlayedGame) -> Mapping[str, int] | None:
+        """The counts of the member with most regret in one game, if no adversary aims at them."""
+        return None
 
     def aims(self, rng: np.random.Generator, point: Point) -> dict[str, int]:
         """How many shifts, k, among how many experts, m, an adversary should favour at `point`."""

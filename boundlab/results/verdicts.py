@@ -14,7 +14,7 @@ from boundlab.problem.problem import Problem
 from boundlab.problem.space import ParameterSpace
 from boundlab.results.recording import blank_result, game_record
 from boundlab.results.result import GameRecord, ProofRecord, Result, Verdict
-from boundlab.search.lower_bounds import Shortfall, shortfall
+from boundlab.search.shortfall import Shortfall, shortfall
 from boundlab.search.stats import SearchStats
 
 # How the reason starts if a claim is inconclusive only for want of a witness.

@@ -58,8 +58,8 @@ def wider_for(problem: Problem) -> dict[str, Move]:
     return {"n": Move(1 if problem.allows_crowds else 1 / 2, of_log=True)}
 
 
-def along_parameters(space: ParameterSpace) -> list[Direction]:
-    return [{name: move} for name in space.ladders for move in (_DOWN, _UP)]
+def along_parameters(space: ParameterSpace, pace: float = 1) -> list[Direction]:
+    return [{name: Move(sign * pace)} for name in space.ladders for sign in (-1, 1)]
 
 
 def plain_directions(space: ParameterSpace) -> list[Direction]:

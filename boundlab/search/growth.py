@@ -83,6 +83,8 @@ def measured(problem: Problem, point: Point, tested: Tested) -> Measure | None:
     if counts and not problem.fixed_counts:
         classes += [{count.name: count.least for count in counts}]
         classes += [closest.counts] if closest else []
+        run = problem.run(point, trace.member(0, trace.game.T))
+        classes += filter(None, [problem.comparator.costliest(run)])
     distinct = {tuple(each[count.name] for count in counts): each for each in classes}
     measures = filter(None, (at(trace.game.T, each) for each in distinct.values()))
     hardest = max(measures, key=lambda x: x.pressure, default=None)
@@ -313,8 +315,16 @@ def _starts_to_learn(problem: Problem, here: Mapping[str, Any], there: Mapping[s
 
     def progress(point: Mapping[str, Any]) -> Array:
         n, T, odds = (float(point.get(name, 1)) for name in ("n", "T", ODDS))
-        times = problem.rates(point) * T / np.log(n * odds)
+        times = problem.rates(point) * T / (np.log(n * odds) + _memory(problem, point))
         return np.array([times / _LEARNING_TIMES, T / n / _TRIALS_EACH])
 
     now, then = progress(here), progress(there)
     return bool(((now < 1) & (then > 2 * now)).any())
+
+
+def _memory(problem: Problem, point: Mapping[str, Any]) -> float:
+    """How far, in nats, a weight can fall before a share rate holds it up. 0 if none does."""
+    alpha = problem.parameters({}).formula("alpha")
+    known = {**point, "t": point["T"]}
+    rate = float(alpha.floats(known)) if alpha.symbols <= known.keys() else 0
+    return -math.log(rate) if 0 < rate < 1 else 0

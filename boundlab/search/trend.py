@@ -16,7 +16,15 @@ from typing import NamedTuple
 import numpy as np
 
 from boundlab.adversaries.classics import one_is_right, slight_lead
-from boundlab.adversaries.families import FAMILIES, NOISY, ROUND, WIDENING, repetitions_of, rounds
+from boundlab.adversaries.families import (
+    COMEBACKS,
+    FAMILIES,
+    NOISY,
+    ROUND,
+    WIDENING,
+    repetitions_of,
+    rounds,
+)
 from boundlab.adversaries.spec import Propose
 from boundlab.problem.problem import Problem
 from boundlab.problem.space import Target
@@ -85,6 +93,7 @@ class _Lead:
     The claim would break so many strides `ahead` of the last: by a power law, or by a straight line
     if the lead is only `hopeful`. A lead that has `turned` from another direction may owe its
     growth to a size or a rate that it leaves behind, so it says nothing of games beyond reach.
+    Nor does one along a parameter, unless its rate is `tuned` to the length of a comeback.
     """
 
     family: Propose
@@ -92,6 +101,7 @@ class _Lead:
     direction: Direction = field(default_factory=dict)
     ahead: float | None = None
     turned: bool = False
+    tuned: bool = False
     misses: int = 0
     hopeful: bool = False
 
@@ -141,6 +151,7 @@ class Trend:
             self._retry,
             self._climb,
             partial(self._tune, spare),
+            partial(self._slow_comebacks, spare),
             self._grow_in_proportion,
             partial(self._lengthen_crowds, spare),
         ):
@@ -169,11 +180,15 @@ class Trend:
         space = self.schedule.runner.space
         return {**space.fastest, **space.plainest, **_START}
 
+    @property
+    def _first(self) -> Target:
+        """The smallest game, with one shift where the comparator has any."""
+        counts = self._problem.comparator.counts if self._games.leaps else ()
+        return {**self._smallest, **{count.name: count.least + 1 for count in counts}}
+
     def _start(self) -> Iterator[Batch]:
         """A small game of each family. The hardest games so far make families too."""
-        start, problem = dict(self._smallest), self._problem
-        if self._games.leaps:
-            start |= {count.name: count.least + 1 for count in problem.comparator.counts}
+        start, problem = self._first, self._problem
         starts: list[tuple[Propose, Target]] = [(family, start) for family in self._families]
         for hard in self.schedule.corpus.hardest(_HARD_GAMES, _LONGEST_HARD_GAME):
             starts.append((repetitions_of(problem.placement.in_unit(hard.game)), hard.point))
@@ -244,6 +259,20 @@ class Trend:
                 self._games.spare += spare
                 self._leads = [_Lead(rounds, top.games, LONGER, top.ahead)]
                 yield from self._pursue(scouting=0)
+
+    def _slow_comebacks(self, spare: float) -> Iterator[Batch]:
+        """Lengthen each comeback while the learning rate falls as 1/sqrt(T), as a tuned one does.
+
+        If that would break the claim, `spare` more pieces of advice are given to go there.
+        """
+        problem, start, self._leads = self._problem, {**self._first, "T": ROUND["T"]}, []
+        for way in along_parameters(self.schedule.runner.space, pace=1 / 2):
+            if problem.rates(moved(start, way, 1)) < problem.rates(start):
+                for family in (x for x in COMEBACKS if x in self._families):
+                    yield from self._lead_from(family, start, {**way, **LONGER})
+        self._leads = [replace(lead, tuned=not problem.tactics.draws) for lead in self._leads]
+        self._games.spare += spare
+        yield from self._pursue(scouting=0)
 
     def _grow_in_proportion(self) -> Iterator[Batch]:
         """A regret that grows as a power of n shows it where there are as many trials as experts.
@@ -376,4 +405,4 @@ class Trend:
         """Whether its growth may say something of games that were not played."""
         unaveraged = self._problem.tactics.draws and not self._games.leaps
         noisy = lead.family in NOISY or unaveraged
-        return is_endless(lead.direction) and not (lead.turned or noisy)
+        return (lead.tuned or is_endless(lead.direction)) and not (lead.turned or noisy)

@@ -1,6 +1,7 @@
 """A claim that no learner keeps is no pass, and a true one is never taken for such a claim."""
 
 from contextlib import suppress
+from fractions import Fraction
 from itertools import product
 
 import numpy as np
@@ -13,7 +14,8 @@ from boundlab.comparators import COMPARATORS
 from boundlab.core.losses import CLASSICAL_LOSSES, LOSSES
 from boundlab.core.setting import Setting
 from boundlab.formulas import Formula
-from boundlab.search.lower_bounds import lower_bounds, shortfall
+from boundlab.search.lower_bounds import lower_bounds
+from boundlab.search.shortfall import shortfall
 from zoo import valid
 
 LOG = {"loss": "log"}
@@ -31,7 +33,7 @@ def test_coins_cost_as_much_as_is_said(parts, T):
     best = [abs(advice - outcomes).sum(axis=1).min() for outcomes in product((0, 1), repeat=T)]
     sizes = {"n": 2 ** (parts + 1) - 1, "T": T}
     assert T / 2 - np.mean(best) >= Formula.of(coins.regret).floats(sizes) > 0
-    assert max(best) <= Formula.of(coins.best).floats(sizes)
+    assert max(best) <= T * (coins.right + coins.more)
 
 
 @pytest.mark.parametrize("loss", CLASSICAL_LOSSES)
@@ -40,6 +42,40 @@ def test_no_prediction_loses_less_on_a_coin_than_a_halving_is_said_to_cost(loss)
     made = np.linspace(0.01, 0.99, 99)
     mean = (LOSSES[loss].of(made * 0, made) + LOSSES[loss].of(made * 0 + 1, made)) / 2
     assert mean.min() >= Formula.of(halving.regret).floats({"n": 2, "T": 1}) - 1e-12 > 0
+
+
+@pytest.mark.parametrize("ends", [(0.2, 0.6), (0.1, 0.9), (0.7, 0.71)])
+@pytest.mark.parametrize("loss", ["absolute", "square", "hellinger", "entropic", "pinball"])
+def test_nor_on_a_coin_between_the_ends_of_a_narrow_range(loss, ends):
+    tau = Fraction(1, 10) if loss == "pinball" else None
+    setting = Setting(loss, "average", binary_outcomes=False, range=ends, tau=tau)
+    *_, halving = lower_bounds(setting, draws=False)
+    made = np.linspace(0.001, 0.999, 9981)
+    mean = sum(setting.function.of(made * 0 + outcome, made) for outcome in ends) / 2
+    cost = Formula.of(halving.regret).floats({"n": 2, "T": 1})
+    assert cost - 1e-12 <= mean.min() < 20 * cost
+
+
+def test_no_portfolio_loses_less_on_a_coin_than_a_halving_is_said_to_cost():
+    (halving,) = lower_bounds(Setting("portfolio", "average", False, range=(0.5, 2)), draws=False)
+    share = np.linspace(0, 1, 101)
+    regret = np.log(2) - (np.log(0.5 + 1.5 * share) + np.log(2 - 1.5 * share)) / 2
+    assert regret.min() >= Formula.of(halving.regret).floats({"n": 2, "T": 1}) > 0
+    assert float(halving.right) == pytest.approx(-np.log(2))
+
+
+@pytest.mark.parametrize(("teams", "k", "m"), [(3, 2, 3), (2, 6, 4)])
+def test_sections_cost_as_much_as_is_said(teams, k, m):
+    """A team is two experts. On each coin one team takes both sides, and the others are silent."""
+    setting, n, T = Setting("absolute", "average", binary_outcomes=False), 2 * teams, k + 1
+    bound = [*lower_bounds(setting, draws=False, shifts=True)][-2 if m == T else -1]
+    agreed = 0 if m == T else n
+    advice = np.zeros((T, n))
+    advice[range(agreed, T), 2 * (np.arange(T - agreed) % teams)] = 1
+    for coins in product((0, 1), repeat=T - agreed):
+        losses = abs(advice - np.c_[[0] * agreed + [*coins]])
+        assert boundlab.best_partition(losses, shifts=k, pool=m, exactly=True).loss == 0
+    assert Formula.of(bound.regret).floats({"n": n, "T": T, "k": k}) == (T - agreed) / 2
 
 
 @pytest.mark.parametrize(
@@ -60,6 +96,13 @@ def test_no_prediction_loses_less_on_a_coin_than_a_halving_is_said_to_cost(loss)
         ("variable-share", "regret <= 50*(k + 1)*sqrt(ln(n)) + alpha*T", {"loss": "square"}, "n T"),
         ("uniform-past", "regret <= 50*m*sqrt(ln(n)) + k*ln(T/alpha) + alpha*T", LOG, "n T"),
         ("tsallis-inf", "regret <= 50*sqrt(T)*ln(n + 1)", {}, "n T"),
+        ("fixed-share", "regret <= 50*ln(n) + 50*k*ln(T/alpha) + alpha*T", LOG, "n T"),
+        ("uniform-past", "regret <= 50*sqrt(m)*ln(n) + k*ln(T/alpha) + alpha*T", LOG, "n T"),
+        ("uniform-past", "regret <= 50*m*n + sqrt(k)*ln(T/alpha) + alpha*T", LOG, "T"),
+        ("ogd", "regret <= 50*sqrt(1 + drift)/eta + 50*eta*n*T", {}, "T"),
+        ("adahedge", "regret <= 50*sqrt(T) + n", {"range": (0.25, 0.75)}, "n T"),
+        ("adahedge", "loss <= best + 50*n*T^0.4", {"loss": "linear", "range": (-3, -2)}, "T"),
+        ("static-expert", "regret <= 50", {"loss": "portfolio", "range": (0.5, 2)}, "n T"),
         ("exp3", "regret <= 50*(1 + ln(n))/eta + 50*eta*T", {}, "n T"),
     ],
 )
@@ -82,6 +125,15 @@ def test_a_claim_of_the_wrong_order_falls_short(learner, claim, options, grow):
         ("static-expert", "regret <= 2*ln(n)", {"loss": "square"}),
         ("static-expert", "regret <= 1", LOG | {"range": (0.5, 0.5001), "assume": "T < 99"}),
         ("hedge", "regret <= 0", {"loss": "linear", "range": (2, 3), "assume": "n = 1"}),
+        ("adahedge", "regret <= 0.003*sqrt(T*ln(n)) + 0.01*ln(n) + 0.01", {"range": (0.5, 0.501)}),
+        ("adahedge", "loss <= 3*T", {"loss": "linear", "range": (2, 3)}),
+        ("adahedge", "loss <= -2*T", {"loss": "linear", "range": (-3, -2)}),
+        ("fixed-share", "regret <= ln(n) + k*ln(n/alpha) + T*ln(1/(1 - alpha))", LOG),
+        (
+            "fixed-share",
+            "regret <= 3*ln(n/alpha) + T*ln(1/(1 - alpha))",
+            LOG | {"assume": "k <= 2"},
+        ),
         ("optimistic-hedge", "regret <= ln(n)/eta", {"assume": "sum(avg((l - m)^2)) = 0"}),
     ],
 )
@@ -101,8 +153,8 @@ def test_nor_does_a_theorem(theorem):
 
 
 @pytest.mark.parametrize("comparator", COMPARATORS.values(), ids=COMPARATORS)
-def test_each_comparator_says_what_its_symbols_are_for_one_expert(comparator):
-    assert comparator.one_expert.keys() == comparator.symbols
+def test_each_comparator_says_what_its_symbols_are_on_a_path(comparator):
+    assert comparator.on_a_path.keys() == comparator.symbols
 
 
 def test_the_verdict_on_code_names_the_bound_and_the_size():

@@ -313,11 +313,40 @@ def test_a_last_attempt_sees_a_break_beyond_reach(learner, claim, grows):
     ("learner", "claim", "options"),
     [
         ("hedge", "regret <= 55*ln(n*T)/eta + eta*T", {"against": "interval"}),
+        ("hedge", "regret <= 17*ln(n*T)/eta + 17*eta*(t2 - t1 + 1)", {}),
+        ("eg", "regret <= 10*ln(n*T)/eta + eta*(t2 - t1 + 1)", {"loss": "square"}),
+        ("eg", "regret <= 2*(1 + drift)*ln(n*T)/eta + 2*eta*T", {"loss": "square"}),
         ("fixed-share", f"regret <= 6*m*ln(n) + 6*k*ln(m/alpha) + {STAYING}", LOG),
     ],
 )
 def test_a_bound_meant_for_a_stronger_learner_is_refuted(learner, claim, options):
     assert _search(learner, claim, 200_000, **options).witness
+
+
+@pytest.mark.slow
+def test_a_comeback_shows_the_order_in_T_at_a_rate_too_low_to_play():
+    options = {"loss": "hellinger", "range": (0.1, 0.9)}
+    found = _search("eg", "regret <= 10*ln(n*t2)/eta + 10*eta*t2", 200_000, **options)
+    assert found.outlook.grow == ("eta", "T")
+
+
+@pytest.mark.slow
+def test_a_comeback_that_a_tiny_share_rate_would_end_is_no_trend():
+    claim = "regret <= 300*(k + 1)*ln(n/alpha)/eta + 300*T*alpha/eta + 300*eta*T"
+    found = _search("fixed-share-eg", claim, 200_000, params={"alpha": 1e-100}, against="path")
+    assert found.games["trend"] and not (found.witness or found.outlook)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_costliest_interval_has_the_most_regret(seed):
+    problem, T = _problem("hedge", "regret <= t2", params={"eta": 2}), 12
+    advice = (rng := np.random.default_rng(seed)).random((T, 1, 3))
+    point = {"n": 3, "T": T}
+    trace = problem.play(point, Sequence(advice, np.zeros((T, 1))), rng).member(0, T)
+    regrets = trace.losses[:, None] - advice[:, 0]
+    ends = [(first, last) for last in range(1, T + 1) for first in range(1, last + 1)]
+    t1, t2 = max(ends, key=lambda x: regrets[x[0] - 1 : x[1]].sum(axis=0).max())
+    assert problem.comparator.costliest(problem.run(point, trace)) == {"t1": t1, "t2": t2}
 
 
 @pytest.mark.parametrize("seed", range(3))
