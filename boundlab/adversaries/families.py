@@ -64,6 +64,15 @@ def _halvings(spec: GameSpec, rng: np.random.Generator, *, restarts: bool = Fals
 _restarted_halvings = partial(_halvings, restarts=True)
 
 
+def _one_by_one(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
+    """Each expert but the last errs in turn. A learner that trusts one at a time pays for all."""
+    if spec.n * spec.T > MAX_CELLS:
+        return None
+    t, expert = np.c_[: spec.T], np.arange(spec.n)
+    advice = (expert == t % spec.n) & (expert < spec.n - 1)
+    return Sequence(advice * 1.0, np.zeros(spec.T)).as_batch()
+
+
 def _relay(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
     """`classics.relay`. In a crowd, each expert of the pool has a column. The rest share one."""
     if not (spec.crowd and spec.m):
@@ -102,7 +111,14 @@ FAMILIES: tuple[Propose, ...] = (
     _coin_flips,
 )
 # These are only for a built-in learner, since a user's code has too few steps for them to pay off.
-LARGE_FAMILIES: tuple[Propose, ...] = (_restarted_halvings, _laps, _swing, _after_a_poor_leader)
+LARGE_FAMILIES: tuple[Propose, ...] = (
+    _restarted_halvings,
+    _laps,
+    _swing,
+    _after_a_poor_leader,
+    _one_by_one,
+    classics.slight_lead,
+)
 # A crowd of these takes a column for each halving.
 WIDENING = (_halvings, _restarted_halvings)
 # In these the weights move one way and then back. So a lower rate only stretches the game in time.

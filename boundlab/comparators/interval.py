@@ -18,6 +18,8 @@ from boundlab.numerics.arrays import Array, running_totals
 _MOST_IN_A_GRID = 1 << 17
 # Where not every length can be tried, each is this many times the one before.
 _LADDER = 1.5
+# A trend needs finer steps than that, where the game is small enough.
+_RUNGS_A_DOUBLING = 8
 # What an infinite loss of the learner counts as, while the start of an interval is chosen.
 _CAP = 1e4
 
@@ -31,6 +33,7 @@ _LAST = Count(
     most=lambda point: int(point["T"]),
     draw=lambda rng, point: int(point["T"]),
     limits=("t2 <= T",),
+    base="t1",
 )
 _FIRST = Count(
     name="t1",
@@ -116,15 +119,23 @@ class Interval(Comparator):
         return replace(found.followed(run, prefixes), counts=counts)
 
     @np.errstate(invalid="ignore")
-    def costliest(self, run: PlayedGame) -> Mapping[str, int]:
-        regrets = np.nan_to_num(run.own_losses()[:, None] - run.losses, posinf=_CAP, neginf=-_CAP)
-        totals = running_totals(0, regrets)
-        rises = totals[1:] - np.minimum.accumulate(totals[:-1], axis=0)
-        before_last, expert = np.unravel_index(rises.argmax(), rises.shape)
-        return {
-            "t1": int(totals[: before_last + 1, expert].argmin()) + 1,
-            "t2": int(before_last) + 1,
-        }
+    def costliest(self, run: PlayedGame) -> Candidates:
+        """For each expert, the interval with most regret, and the same at a ladder of lengths.
+
+        A claim may allow so much less on a shorter interval that it presses harder.
+        """
+        (T, _, n), regrets = run.losses.shape, run.own_losses() - run.losses[:, 0]
+        totals = running_totals(0, np.nan_to_num(regrets, posinf=_CAP, neginf=-_CAP)).T.copy()
+        last = (totals[:, 1:] - np.minimum.accumulate(totals[:, :-1], axis=1)).argmax(axis=1) + 1
+        ends = [([row[:end].argmin() + 1 for row, end in zip(totals, last, strict=True)], last)]
+        rungs = T.bit_length() * (_RUNGS_A_DOUBLING if T * n < _MOST_IN_A_GRID else 1)
+        for length in np.unique(np.geomspace(1, T, rungs).astype(int)):
+            first = (totals[:, length:] - totals[:, :-length]).argmax(axis=1) + 1
+            ends.append((first, first + length - 1))
+        (t1, t2), whole = np.hstack(ends)[:, None, None], np.full((1, 1, 1), T)
+        counts, experts = {"t1": t1, "t2": t2}, np.tile(np.arange(n), len(ends))
+        made = _Intervals(whole, whole, counts, experts=experts, during=run.counted)
+        return made.with_losses(run.losses)
 
     def aims(self, rng: np.random.Generator, point: Point) -> dict[str, int]:
         """An interval is hard where its expert was bad just before it."""

@@ -85,6 +85,7 @@ class Count(Quantity):
 
     Given the sizes and the earlier counts, `most` is its largest value and `draw` picks one at
     random. `limits` say the same as relations. `along` gives its value on each prefix of a path.
+    If it matters by how much it exceeds another count, that is its `base`.
     """
 
     kind: Kind = "count"
@@ -95,6 +96,7 @@ class Count(Quantity):
     draw: Callable[[np.random.Generator, Point], int]
     limits: tuple[str, ...]
     along: Callable[[Array], Array] | None = None
+    base: str | None = None
 
     def value(self, run: PlayedGame, candidates: Candidates, side: int = 0) -> Array:
         return candidates.counts[self.name]
@@ -236,8 +238,8 @@ class Comparator(ABC):
         """About how many table entries `best` takes for these counts, beyond reading the game."""
         return 0
 
-    def costliest(self, run: PlayedGame) -> Mapping[str, int] | None:
-        """The counts of the member with most regret in one game, if no adversary aims at them."""
+    def costliest(self, run: PlayedGame) -> Candidates | None:
+        """The members with most regret in a batch of one game, if no adversary aims at them."""
         return None
 
     def aims(self, rng: np.random.Generator, point: Point) -> dict[str, int]:

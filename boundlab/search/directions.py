@@ -71,7 +71,7 @@ def plain_directions(space: ParameterSpace) -> list[Direction]:
 def directions(space: ParameterSpace, *, leaps: bool) -> Iterator[Direction]:
     """Each size and each parameter, alone and with T. There are more for a learner that `leaps`."""
     problem, wider = space.problem, wider_for(space.problem)
-    counts = {count.name: _UP for count in problem.comparator.counts}
+    counts = {count.name: _UP for count in problem.comparator.counts if count.along}
     yield from (LONGER, wider, wider | LONGER)
     yield from ({name: _UP} | LONGER for name in [*counts][:1])
     for name in space.ladders:

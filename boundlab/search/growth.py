@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from boundlab.core.learner import Point
-from boundlab.judge.evaluate import final_values
+from boundlab.core.trace import Trace
+from boundlab.judge.evaluate import final_values, screened_values
 from boundlab.numerics.arrays import Array, balls, exp
 from boundlab.problem.problem import Problem
 from boundlab.search.directions import ODDS, STRIDE, Direction, is_share, moved
@@ -83,14 +84,22 @@ def measured(problem: Problem, point: Point, tested: Tested) -> Measure | None:
     if counts and not problem.fixed_counts:
         classes += [{count.name: count.least for count in counts}]
         classes += [closest.counts] if closest else []
-        run = problem.run(point, trace.member(0, trace.game.T))
-        classes += filter(None, [problem.comparator.costliest(run)])
+        classes += _costliest(problem, point, trace)
     distinct = {tuple(each[count.name] for count in counts): each for each in classes}
     measures = filter(None, (at(trace.game.T, each) for each in distinct.values()))
     hardest = max(measures, key=lambda x: x.pressure, default=None)
     if closest and problem.game_assumptions and not (hardest and hardest.pressure):
         return at(closest.T, closest.counts)
     return hardest
+
+
+@np.errstate(all="ignore")
+def _costliest(problem: Problem, point: Point, trace: Trace) -> Iterator[Point]:
+    """The counts that press hardest. The judge may miss them, since it seeks the least margin."""
+    run = problem.run(point, trace)
+    if found := problem.comparator.costliest(run):
+        hardest = pressure(problem, screened_values(problem, point, run, found)).argmax()
+        yield {name: int(values.flat[hardest]) for name, values in found.counts.items()}
 
 
 def pressure(problem: Problem, values: Mapping[str, Any]) -> Array:
@@ -135,11 +144,18 @@ def _worst_loss(problem: Problem) -> float:
     return float(setting.function.of(np.c_[[*setting.hull]], np.array(setting.range)).max())
 
 
+def _rebased(problem: Problem, values: Mapping[str, Any], sign: int) -> dict[str, Any]:
+    """Each value with its base added or taken away. A difference of power laws is not one."""
+    bases = {"loss": "best"} | {x.name: x.base for x in problem.comparator.counts if x.base}
+    return {**values, **{name: values[name] + sign * values[x] for name, x in bases.items()}}
+
+
 @dataclass(frozen=True)
 class _PowerLaws:
     """Each value at the `last` game, and the factor by which a stride along `way` multiplies it.
 
-    The laws are for the regret in place of the loss, and for the logarithm of each value `in_logs`.
+    The laws are for the regret in place of the loss, and likewise for each value that has a base.
+    They are for the logarithm of each value `in_logs`.
     """
 
     problem: Problem
@@ -158,7 +174,7 @@ class _PowerLaws:
         in_logs = frozenset(shares if problem.learner.trusted else ())
         last, earlier = (
             {name: np.log(x) if name in in_logs else np.float64(x) for name, x in values.items()}
-            for values in ({**game.values, "loss": game.regret} for game in (after, before))
+            for values in (_rebased(problem, game.values, -1) for game in (after, before))
         )
         factors = {
             name: (x / earlier[name]) ** (1 / (end - start))
@@ -218,7 +234,7 @@ class _PowerLaws:
         values = grown | {name: exp(grown[name]) for name in self.in_logs}
         way = {name: move for name, move in self.way.items() if name in values}
         values |= moved({name: self.last[name] for name in way}, way, strides)
-        return values | {"loss": values["loss"] + values["best"]}
+        return _rebased(self.problem, values, 1)
 
     def strides_to_break(self) -> float | None:
         breaks = np.broadcast_to(pressure(self.problem, self.at(_AHEAD)) > 1, _AHEAD.shape)

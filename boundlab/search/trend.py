@@ -147,7 +147,7 @@ class Trend:
         for attempt in (
             self._widen_one_trial,
             self._widen_crowd,
-            self._lengthen_slight_lead,
+            partial(self._lengthen_afresh, spare),
             self._retry,
             self._climb,
             partial(self._tune, spare),
@@ -174,6 +174,11 @@ class Trend:
             elif scouting > 0:
                 yield from self._branch(lead)
                 scouting -= runner.steps - before
+
+    def _pursue_with(self, spare: float) -> Iterator[Batch]:
+        """Follow the leads that foretell a break, with `spare` more pieces of advice."""
+        self._games.spare += spare
+        yield from self._pursue(scouting=0)
 
     @property
     def _smallest(self) -> Target:
@@ -217,11 +222,15 @@ class Trend:
             T = math.ceil((1 + math.log(point["n"])) / self._problem.rates(point))
             yield from self._follow_alone(one_is_right, {**point, "T": T}, way)
 
-    def _lengthen_slight_lead(self) -> Iterator[Batch]:
-        """For a learner that draws, luck hides the trend in T on all but long games of one kind."""
-        if self._problem.tactics.draws:
-            start = {**self._smallest, "T": _LONGEST_HARD_GAME}
-            yield from self._follow_alone(slight_lead, start, LONGER)
+    def _lengthen_afresh(self, spare: float) -> Iterator[Batch]:
+        """Follow the hardest families in T from a long game, since a short one may hide the trend.
+
+        For a learner that draws, luck hides it on all games but those of a slight lead.
+        """
+        self._leads, hardest = [], [family for family, _ in self._hardest_games()[:_CLIMBS]]
+        for family in [slight_lead] if self._problem.tactics.draws else hardest:
+            yield from self._lead_from(family, {**self._first, "T": _LONGEST_HARD_GAME}, LONGER)
+        yield from self._pursue_with(spare)
 
     def _follow_alone(self, family: Propose, start: Target, way: Direction) -> Iterator[Batch]:
         if not self.outlook:
@@ -248,31 +257,23 @@ class Trend:
         return [distinct[pressure] for pressure in sorted(distinct, reverse=True)]
 
     def _tune(self, spare: float) -> Iterator[Batch]:
-        """Find the parameters at which a periodic game breaks the claim soonest.
-
-        If there are any, `spare` more pieces of advice are given to go there.
-        """
+        """Find the parameters at which a periodic game breaks the claim soonest."""
         if ways := along_parameters(self.schedule.runner.space):
             survey = partial(by_long_run, self._games, rounds)
             top = yield from climb(survey, {**self._smallest, **ROUND}, ways)
             if top and top.ahead:
-                self._games.spare += spare
                 self._leads = [_Lead(rounds, top.games, LONGER, top.ahead)]
-                yield from self._pursue(scouting=0)
+                yield from self._pursue_with(spare)
 
     def _slow_comebacks(self, spare: float) -> Iterator[Batch]:
-        """Lengthen each comeback while the learning rate falls as 1/sqrt(T), as a tuned one does.
-
-        If that would break the claim, `spare` more pieces of advice are given to go there.
-        """
+        """Lengthen each comeback while the learning rate falls as 1/sqrt(T), as if tuned."""
         problem, start, self._leads = self._problem, {**self._first, "T": ROUND["T"]}, []
         for way in along_parameters(self.schedule.runner.space, pace=1 / 2):
             if problem.rates(moved(start, way, 1)) < problem.rates(start):
                 for family in (x for x in COMEBACKS if x in self._families):
                     yield from self._lead_from(family, start, {**way, **LONGER})
         self._leads = [replace(lead, tuned=not problem.tactics.draws) for lead in self._leads]
-        self._games.spare += spare
-        yield from self._pursue(scouting=0)
+        yield from self._pursue_with(spare)
 
     def _grow_in_proportion(self) -> Iterator[Batch]:
         """A regret that grows as a power of n shows it where there are as many trials as experts.
@@ -285,18 +286,14 @@ class Trend:
         yield from self._pursue(scouting=0)
 
     def _lengthen_crowds(self, spare: float) -> Iterator[Batch]:
-        """A term in ln(n) alone hides the order in n, until T is many times as large as ln(n).
-
-        If a longer game would break the claim, `spare` more pieces of advice are given to go there.
-        """
+        """A term in ln(n) alone hides the order in n, until T is many times ln(n)."""
         if not self._problem.allows_crowds:
             return
         self._leads = []
         for (family, game), n in product(self._hardest_games()[:1], _CROWDS):
             start = {**game.point, "n": n, "T": _LONGEST_HARD_GAME}
             yield from self._lead_from(family, start, LONGER, turned=True)
-        self._games.spare += spare
-        yield from self._pursue(scouting=0)
+        yield from self._pursue_with(spare)
 
     def _lead_from(
         self, family: Propose, start: Target, way: Direction, turned: bool = False

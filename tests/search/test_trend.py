@@ -2,6 +2,7 @@
 
 import math
 import tracemalloc
+from itertools import product
 
 import numpy as np
 import pytest
@@ -35,6 +36,8 @@ def _problem(learner, claim, **options):
     [
         ("follow-the-leader", "regret <= 40*sqrt(T*ln(n))", {}),
         ("follow-the-leader", "loss <= best + 1000 + 100*n*ln(T)", {}),
+        ("follow-the-leader", "loss <= 10*(best + 1)*ln(n + 1)", {}),
+        ("anytime-hedge", "regret <= 7*sqrt(best*ln(n)) + 7*ln(n)", {}),
         ("anytime-hedge", "regret <= 2*sqrt(T)", {}),
         ("anytime-hedge", "regret <= 10*sqrt(T)", {}),
         ("anytime-hedge", "regret <= 10*ln(T + 1)*sqrt(ln(n))", {}),
@@ -300,6 +303,7 @@ def test_a_break_that_is_too_long_for_balls_is_inconclusive(monkeypatch):
     ("learner", "claim", "grows"),
     [
         ("tsallis-inf", "regret <= 10*n*ln(T + 1)", ("T",)),
+        ("regret-matching-plus", "regret <= 9*sqrt(n*(t2 - t1 + 1))", ("T",)),
         ("optimistic-hedge", "regret <= 25*sqrt(ln(n))/eta + eta*T", ("n", "T")),
         ("boa", "regret <= 30*sqrt(ln(n))/eta + eta*sum(r^2)", ("n", "T")),
     ],
@@ -342,11 +346,17 @@ def test_the_costliest_interval_has_the_most_regret(seed):
     problem, T = _problem("hedge", "regret <= t2", params={"eta": 2}), 12
     advice = (rng := np.random.default_rng(seed)).random((T, 1, 3))
     point = {"n": 3, "T": T}
-    trace = problem.play(point, Sequence(advice, np.zeros((T, 1))), rng).member(0, T)
-    regrets = trace.losses[:, None] - advice[:, 0]
-    ends = [(first, last) for last in range(1, T + 1) for first in range(1, last + 1)]
-    t1, t2 = max(ends, key=lambda x: regrets[x[0] - 1 : x[1]].sum(axis=0).max())
-    assert problem.comparator.costliest(problem.run(point, trace)) == {"t1": t1, "t2": t2}
+    trace = problem.play(point, Sequence(advice, np.zeros((T, 1))), rng)
+    found = problem.comparator.costliest(problem.run(point, trace))
+    t1, t2 = (found.counts[name].ravel() for name in ("t1", "t2"))
+    regrets, everywhere = trace.losses - advice[:, 0], [*product(range(1, T + 1), repeat=2)]
+
+    def most(ends, length):
+        fitting = [(a, b) for a, b in ends if a <= b and length in (None, b - a + 1)]
+        return max(regrets[a - 1 : b].sum(axis=0).max() for a, b in fitting)
+
+    for length in (None, 1, 2, 4, 8):
+        assert most(zip(t1, t2, strict=True), length) == most(everywhere, length)
 
 
 @pytest.mark.parametrize("seed", range(3))
