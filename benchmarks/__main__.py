@@ -74,7 +74,8 @@ def rows() -> Iterator[Row]:
         yield Row(f"check of NumPy code, {shape.replace('_', ' ')}", measure, 0.5, "the code alone")
     yield Row("check of a pure-Python bandit", search.overhead_bandit, 0.5, "the code alone")
     yield Row("search on the rule `ml-prod`", search.rule_against_class, 5, "a NumPy class")
-    yield Row("check of `uniform-past`", search.pool_against_expert, 0.4, "`hedge`")
+    for name in search.WITH_POOLS:
+        yield Row(f"check of `{name}`", partial(search.pool_against_expert, name), 0.4, "`hedge`")
     yield Row("check of pure-Python code", search.pure_python_learner, 10)
     for who, learner in claims.LEARNERS.items():
         for letter, claim in claims.WITH_SUMS.items():

@@ -13,6 +13,15 @@ from benchmarks.timing import seconds
 from boundlab.numerics.arrays import Array
 from zoo import bandits, valid
 
+WITH_POOLS = (
+    "uniform-past",
+    "decaying-past",
+    "share-theta",
+    "pods-theta",
+    "subset-fixed-share",
+    "uniform-past-eg",
+)
+
 
 def small_games() -> tuple[float, float]:
     """400,000 steps of Hedge, n = 4, T = 20, against a NumPy loop that plays a game at a time."""
@@ -63,9 +72,9 @@ def rule_against_class() -> tuple[float, float]:
     return searching("ml-prod"), searching(_MLProd)
 
 
-def pool_against_expert() -> tuple[float, float]:
-    """The main theorems of Uniform Past and of Hedge, each as a whole command."""
-    return command("check", "uniform-past", "uniform-past"), command("check", "hedge", "hedge")
+def pool_against_expert(learner: str) -> tuple[float, float]:
+    """The main theorems of a learner that remembers a pool and of Hedge, as whole commands."""
+    return command("check", learner, learner), command("check", "hedge", "hedge")
 
 
 def overhead_predicting() -> tuple[float, float]:

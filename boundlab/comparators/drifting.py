@@ -16,7 +16,7 @@ from boundlab.comparators.mixture import Mixture, MixtureCandidates
 from boundlab.comparators.mixtures import Objective
 from boundlab.comparators.partitions.best import best_partition
 from boundlab.comparators.partitions.penalty import penalised, penalised_path, penalised_paths
-from boundlab.comparators.partitions.tables import shift_table, without_copies
+from boundlab.comparators.partitions.tables import needed_experts, shift_table
 from boundlab.comparators.phases import Phases, Shortlist, drift_along, fitted_phases, rounded
 from boundlab.comparators.shifting import FEASIBLE_COUNTS, Pool, counts_along, few_shifts
 from boundlab.core.comparator import NO_PRICES, Candidates, Comparator, Count, Prices, Query
@@ -41,6 +41,12 @@ class _Sequences(MixtureCandidates):
 
     def choice(self, row: int, game: int, column: int) -> Array:
         return np.asarray(self.weights[: self.T.ravel()[row], game])
+
+    def among(self, n: int, experts: Indices) -> "_Sequences":
+        """The same among n experts, of whom each game has weighed only its `experts`."""
+        weights = np.zeros((*self.weights.shape[:-1], n))
+        weights[:, np.c_[: len(experts)], experts] = self.weights
+        return replace(self, weights=weights)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,14 +91,16 @@ class _MixtureSequences(Comparator):
         """Bounds that cover every class, under linear `losses` that are not negative."""
 
     def candidates(self, losses: Array, query: Query) -> Iterator[Candidates | None]:
-        objective = Objective.of(query.run)
-        yield from self._members(Shortlist.of(objective), query)
+        whole = Objective.of(query.run)
+        objective = whole.among(experts := needed_experts(whole.advice))
+        for found in self._members(Shortlist.of(objective), query):
+            yield found if experts is None else found.among(whole.advice.shape[-1], experts)
         linear = objective.linearised(query.run.trace.predictions)
         lowest = least(linear)
         for bounds in self._bounds(np.nan_to_num(linear - lowest), query):
             yield bounds and replace(bounds, loss=bounds.loss + bounds.total(lowest))
 
-    def _members(self, shortlist: Shortlist, query: Query) -> Iterator[Candidates]:
+    def _members(self, shortlist: Shortlist, query: Query) -> Iterator[_Sequences]:
         """The best paths through the shortlist at a few prices, from one that allows no shift."""
         losses, price = shortlist.losses, _price(query)
         excess = np.nan_to_num(losses - least(losses), nan=0, posinf=1e6)
@@ -101,7 +109,7 @@ class _MixtureSequences(Comparator):
         paths = penalised_paths(np.stack([excess / each for each in prices], axis=1), 1)
         still = shortlist.along(paths[:, 0])
         in_part = price is None and DRIFT.name in query.claim.symbols
-        for number, path in enumerate(paths.swapaxes(0, 1)):
+        for number, path in enumerate({x.tobytes(): x for x in paths.swapaxes(0, 1)}.values()):
             weights = shortlist.along(path)
             yield self._followed(shortlist.objective, weights, path, query.prefixes)
             for part in _PARTS_OF_A_SHIFT if in_part and number else ():
@@ -110,7 +118,7 @@ class _MixtureSequences(Comparator):
 
     def _followed(
         self, objective: Objective, weights: Floats, paths: Indices, prefixes: Array
-    ) -> Candidates:
+    ) -> _Sequences:
         """One sequence for each game of a batch, on every prefix. `paths` numbers its mixtures."""
         losses, rows = objective.losses(like(objective.advice, weights)), (prefixes - 1, ..., None)
         counts = counts_along(paths) if self.counts else {}
@@ -196,7 +204,7 @@ class MixturePool(_MixtureSequences):
     name = "mixture-pool"
     crowds = True
     counts: ClassVar[tuple[Count, ...]] = Pool.counts
-    longest = Pool.longest
+    dear, longest = Pool.dear, Pool.longest
     feasible = (*(x for x in FEASIBLE_COUNTS if x != "m <= n"), "k <= (n - 1)*T", "drift <= k")
     on_a_path = MappingProxyType({"k": "k", "m": "m", "drift": "k"})
     includes = MappingProxyType(
@@ -214,8 +222,13 @@ class MixturePool(_MixtureSequences):
             yield None
             prefixes = prefixes[-1:]  # the game stays undecided, so these serve only to refute
         shifts = [most] if "k" in fixed else range(most + 1)
-        k, m = np.array([(k, m) for k in shifts for m in range(1 + (k > 0), k + 2)]).T
-        table = shift_table(without_copies(losses), most)[prefixes - 1]
+        # The bound is the same for every m, so where more mixtures ease the claim, two will do.
+        eases = query.claim.direction("m") in (0, 1) and not query.claim.assumes("m")
+        largest = 2 if eases and "m" not in fixed else most + 1
+        k, m = np.array(
+            [(k, m) for k in shifts for m in range(1 + (k > 0), min(k + 1, largest) + 1)]
+        ).T
+        table = shift_table(losses, most)[prefixes - 1]
         table = np.minimum.accumulate(table, axis=-1)
         trials = prefixes[:, None, None]
         loss = np.where(k < trials, table[..., k], np.inf)

@@ -120,9 +120,10 @@ class Interval(Comparator):
 
     @np.errstate(invalid="ignore")
     def costliest(self, run: PlayedGame) -> Candidates:
-        """For each expert, the interval with most regret, and the same at a ladder of lengths.
+        """For each expert, the interval with most regret, and some shorter ones.
 
-        A claim may allow so much less on a shorter interval that it presses harder.
+        A claim may allow so much less on those that they press harder. For each of a ladder of
+        lengths, it is the one with most regret that reaches the second half of the game.
         """
         (T, _, n), regrets = run.losses.shape, run.own_losses() - run.losses[:, 0]
         totals = running_totals(0, np.nan_to_num(regrets, posinf=_CAP, neginf=-_CAP)).T.copy()
@@ -130,7 +131,8 @@ class Interval(Comparator):
         ends = [([row[:end].argmin() + 1 for row, end in zip(totals, last, strict=True)], last)]
         rungs = T.bit_length() * (_RUNGS_A_DOUBLING if T * n < _MOST_IN_A_GRID else 1)
         for length in np.unique(np.geomspace(1, T, rungs).astype(int)):
-            first = (totals[:, length:] - totals[:, :-length]).argmax(axis=1) + 1
+            late = totals[:, (skipped := max(T // 2 - length, 0)) :]
+            first = (late[:, length:] - late[:, :-length]).argmax(axis=1) + skipped + 1
             ends.append((first, first + length - 1))
         (t1, t2), whole = np.hstack(ends)[:, None, None], np.full((1, 1, 1), T)
         counts, experts = {"t1": t1, "t2": t2}, np.tile(np.arange(n), len(ends))

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from boundlab.comparators.partitions.tables import columns_of
 from boundlab.core.losses import LINEAR, Loss
 from boundlab.core.quantity import PlayedGame
-from boundlab.numerics.arrays import Array, Floats, dot, least, log, maximum, times
+from boundlab.numerics.arrays import Array, Floats, Indices, dot, least, log, maximum, times
 from boundlab.numerics.weights import Weights
 
 # For each trial, a and b such that no prediction p loses less than a + b * p.
@@ -83,6 +84,23 @@ class Objective:
 
     def on(self, trials: slice | Array) -> "Objective":
         return replace(self, advice=self.advice[trials], outcomes=self.outcomes[trials])
+
+    def among(self, experts: Indices | None) -> "Objective":
+        """A batch with only these experts of each game, under an even prior, or else with all."""
+        if experts is None:
+            return self
+        prior = np.full(experts.shape[1], 1 / experts.shape[1])
+        return replace(self, advice=columns_of(self.advice, experts), prior=prior)
+
+    def in_parts(self, parts: int) -> "Objective":
+        """A batch with each game cut into so many equal games. Trials that are left over go."""
+        length = len(self.advice) // parts
+
+        def cut(values: Array) -> Array:
+            pieces = values[: parts * length].reshape(parts, length, *values.shape[1:])
+            return pieces.swapaxes(0, 1).reshape(length, -1, *values.shape[2:])
+
+        return replace(self, advice=cut(self.advice), outcomes=cut(self.outcomes))
 
     @property
     def is_linear(self) -> bool:

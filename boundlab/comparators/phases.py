@@ -73,10 +73,9 @@ class Shortlist:
     def of(cls, objective: Objective) -> "Shortlist":
         """Under a linear loss no mixture does better than the best expert."""
         T, *shape = objective.advice.shape
-        cuts = (np.unique(np.linspace(0, T, parts + 1).astype(int)) for parts in _PARTS)
-        spans = [] if objective.is_linear else sorted({x for each in cuts for x in pairwise(each)})
-        fitted = [objective.on(slice(*span)).roughly(0)[0] for span in spans]
-        return cls(objective, rounded(np.reshape(fitted, (-1, *shape))))
+        cuts = () if objective.is_linear else sorted({min(parts, T) for parts in _PARTS})
+        fitted = [objective.in_parts(parts).roughly(0)[0].ravel() for parts in cuts]
+        return cls(objective, rounded(np.concatenate([[], *fitted]).reshape(-1, *shape)))
 
     @cached_property
     def losses(self) -> Floats:
@@ -87,10 +86,11 @@ class Shortlist:
 
     def along(self, paths: Indices) -> Floats:
         """The mixtures on these paths through `losses`, of shape (trials, games)."""
-        n = self.fitted.shape[-1]
-        weights = (paths[..., None] == np.arange(n)).astype(float)
-        for number, mixture in enumerate(self.fitted, n):
-            weights = np.where(paths[..., None] == number, mixture, weights)
+        _, games, n = self.fitted.shape
+        choices = np.concatenate([np.zeros((1, games, n)), self.fitted])
+        weights = choices[(paths + 1 - n).clip(0), np.arange(games)]
+        trials, game = np.nonzero(paths < n)
+        weights[trials, game, paths[trials, game]] = 1
         return np.asarray(weights)
 
 

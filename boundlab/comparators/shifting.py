@@ -148,6 +148,7 @@ class Pool(Path):
     on_a_path = MappingProxyType({"k": "k", "m": "m"})
     as_path = MappingProxyType({})
     crowds = True
+    dear = True
     longest = 2500  # a learner that remembers a pool may take time in T^2
 
     def candidates(self, losses: Array, query: Query) -> Iterator[Candidates | None]:
@@ -186,12 +187,14 @@ class _Tables:
         most = fixed.get("k", min(self.T - 1, affordable) if self.n > 1 else 0)
         table = self._table(most)
         k, size = self._classes(np.arange(most if "k" in fixed else 0, most + 1))
-        exact = (k <= 1) | (self.n <= 2) | (not self.pooled)  # then k alone settles m
-        for t in self._blocks(self.query.prefixes, len(k)):
-            best = table[t - 1 - self.T].take(k, axis=-1)
-            if not exact.all():
-                best = np.where(exact, best, np.maximum(best, self._floor(t, size)))
-            yield Candidates(t[:, None, None], best, {"k": k, "m": self.sizes[size]}, exact)
+        settled = (k <= 1) | (self.n <= 2) | (not self.pooled)  # then k alone settles m
+        for exact, some in ((True, settled), (False, ~settled)):
+            counts = {"k": k[some], "m": self.sizes[size[some]]}
+            for t in self._blocks(self.query.prefixes, some.sum()):
+                best = table[t - 1 - self.T].take(k[some], axis=-1)
+                if not exact:
+                    np.maximum(best, self._floor(t, size[some]), out=best)
+                yield Candidates(t[:, None, None], best, counts, exact)
         if "k" not in fixed and self.n > 1 and most < self.T - 1:
             yield from self._beyond(most)
 

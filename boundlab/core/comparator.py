@@ -176,6 +176,8 @@ class Comparator(ABC):
     blends: ClassVar[bool] = False
     # Whether `best` is worth calling merely to see how near a game comes to breaking a claim.
     quick_to_solve: ClassVar[bool] = True
+    # Whether judging a batch takes many passes, however few games it has.
+    dear: ClassVar[bool] = False
     # How many trials a member's totals run over, as a formula.
     length: ClassVar[str] = "T"
     # The longest game worth playing, if judging or playing against it is slower than linear.
@@ -190,6 +192,11 @@ class Comparator(ABC):
     @property
     def symbols(self) -> frozenset[str]:
         return frozenset(each.name for each in (*self.counts, *self.quantities))
+
+    @property
+    def may_shift(self) -> bool:
+        """Whether every path of single experts is a member."""
+        return "k" in (self.on_a_path or {}).values()
 
     def as_paths(self, setting: Setting) -> Mapping[str, int] | None:
         """The counts of a class of paths, one of which loses no more than any member does."""

@@ -56,14 +56,22 @@ class MarginGrid:
         if problem.every and self.exact.all() and self.values["best"].shape[-1] > 1:
             self._keep_the_worst_class()
         self.allowed = self._allowed(self.values)
-        smaller, self.larger = (side.floats(self.values) for side in problem.claim.sides)
-        self.margin = np.subtract(self.larger, smaller, out=np.empty(self.allowed.shape))
-        np.copyto(self.margin, np.inf, where=self.larger == np.inf)
-        measurable = self.allowed & (self.larger > _LEAST_DIVISOR) & np.isfinite(self.margin)
-        self.ratio = np.where(measurable, smaller / self.larger, -np.inf)
-        totals = self.values["loss"], self.values["best"]
-        loss, best = map(abs, totals) if problem.setting.signed or not self.exact.all() else totals
-        self.slack = _ROUNDING * (1 + np.minimum(loss, 1e6) + np.minimum(best, 1e12))
+        self._smaller, self.larger = (side.floats(self.values) for side in problem.claim.sides)
+        self.margin = np.subtract(self.larger, self._smaller, out=np.empty(self.allowed.shape))
+        if (endless := self.larger == np.inf).any():
+            np.copyto(self.margin, np.inf, where=endless)
+
+    @cached_property
+    def ratio(self) -> Array:
+        measurable = self.allowed & np.isfinite(self.margin)
+        measurable &= self.larger > _LEAST_DIVISOR
+        return np.asarray(np.where(measurable, self._smaller / self.larger, -np.inf))
+
+    @cached_property
+    def slack(self) -> Array:
+        totals, signed = (self.values["loss"], self.values["best"]), self.problem.setting.signed
+        loss, best = map(abs, totals) if signed or not self.exact.all() else totals
+        return np.asarray(_ROUNDING * (1 + np.minimum(loss, 1e6) + np.minimum(best, 1e12)))
 
     def _keep_the_worst_class(self) -> None:
         """The others can show nothing more, and most of the work is still to come."""
@@ -99,7 +107,8 @@ class MarginGrid:
     @cached_property
     def failing(self) -> Array:
         """Where the claim plainly fails, or is undefined."""
-        return np.asarray(~(self.margin >= -self.slack))
+        below = np.asarray(~(self.margin >= 0))
+        return np.asarray(~(self.margin >= -self.slack)) if below.any() else below
 
     @property
     def open(self) -> Array:
@@ -160,7 +169,7 @@ class MarginGrid:
         )
 
     def highest(self, scores: Array, among: Array) -> Cell | None:
-        scores = np.where(among, scores, -np.inf)
+        scores = scores if among.all() else np.where(among, scores, -np.inf)
         index = np.unravel_index(scores.argmax(), scores.shape)
         return self.cell(index) if scores[index] > -np.inf else None
 

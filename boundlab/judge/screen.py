@@ -120,11 +120,11 @@ class _Screener:
         screening.judged[members] |= grid.allowed.any(axis=(0, 2))
         if not grid.exact.all():
             self._set_aside(grid)
-        known = grid.known
         if not screening.breakable:
             screening.breakable = self._is_breakable(grid, run)
         if not grid.exact.any():
             return
+        known = grid.known
         late = known & (self.query.run.sequence.T < 2 * candidates.T)
         violation = np.fmax.reduce(np.where(late, grid.violation, -np.inf), axis=(0, 2))
         screening.violation[members] = np.fmax(screening.violation[members], violation)
@@ -141,11 +141,14 @@ class _Screener:
 
     def _set_aside(self, grid: MarginGrid) -> None:
         """Note the cells whose best candidate is worth finding."""
-        still_open = grid.open
-        self.open_count[grid.members] += still_open.sum(axis=(0, 2))
-        for game in _games(still_open):
-            self.open += grid.worst(still_open, game, self.most_solved)
-        self.promising += filter(None, [grid.highest(grid.ratio, ~grid.exact & ~still_open)])
+        cleared = ~grid.exact
+        if (still_open := grid.open).any():
+            self.open_count[grid.members] += still_open.sum(axis=(0, 2))
+            for game in _games(still_open):
+                self.open += grid.worst(still_open, game, self.most_solved)
+            cleared = cleared & ~still_open
+        if self.problem.comparator.quick_to_solve:
+            self.promising += filter(None, [grid.highest(grid.ratio, cleared)])
 
     def solve_open_cells(self) -> None:
         """Solve the open cells that look worst, then those that may come closest."""
@@ -155,7 +158,9 @@ class _Screener:
                 break
             self.open_count[cell.member] -= self._solve(cell)
         for cell in sorted(self.promising, key=lambda cell: -cell.ratio)[:2]:
-            if cell.ratio > self._tightness and self.problem.comparator.quick_to_solve:
+            game = self.query.run.sequence.trials(slice(cell.T))
+            affordable = self.problem.comparator.work(game, cell.counts) <= self.effort_a_cell
+            if cell.ratio > self._tightness and affordable:
                 self._solve(cell)
 
     @cached_property

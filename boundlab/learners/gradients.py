@@ -29,6 +29,7 @@ from boundlab.numerics.weights import Weights
 
 # The share of an allowance that one addition may cost: by default, about two places of a float32.
 _A_ROUNDING = 0.02
+_FEW_GAMES, _LONG_GAME = 5, 100
 
 
 class GradientPlayer(AlgorithmPlayer):
@@ -89,6 +90,17 @@ class GradientLearner(BuiltIn):
 
     smooth = False
     player_type = GradientPlayer
+
+    def _play(self, setting: Setting, parameters: Parameters, batch: Sequence) -> Trace:
+        """A few long games are quicker one at a time, since each then goes in Python's floats."""
+        few = batch.outcomes.ndim == 2 and batch.size <= _FEW_GAMES and batch.T >= _LONG_GAME
+        fixed = batch.thresholds is None and batch.awake is None and not parameters.in_balls
+        if not (few and fixed and setting.prediction == "average"):
+            return super()._play(setting, parameters, batch)
+        runs = [self.run(setting, parameters, batch.member(game)) for game in range(batch.size)]
+        made, lost = np.array([(x.predictions, x.losses) for x in runs]).transpose(1, 2, 0)
+        final = np.array([run.final_weights for run in runs])
+        return Trace(batch.scored_by(setting.function), made, lost, final)
 
     def default_of(self, name: str, setting: Setting) -> None:
         """The rate at which a loss is mixable means nothing to it."""

@@ -220,10 +220,10 @@ def quick_dot(model: Array) -> Callable[[Array, Array], Any]:
 
 
 def choose(condition: Any, then: Any, otherwise: Any) -> Any:
-    """`np.where`, which is slow if the condition is a scalar."""
+    """`np.where`, which is slow if the condition is a scalar, or is never met."""
     if isinstance(condition, np.bool_):
         return then if condition else otherwise
-    return np.where(condition, then, otherwise)
+    return np.where(condition, then, otherwise) if np.count_nonzero(condition) else otherwise
 
 
 def dot(a: Array, b: Array) -> Array:

@@ -230,6 +230,12 @@ class Problem:
                 return np.asarray(rates * scale)
         return np.zeros(())
 
+    def deepest_fall(self, point: Mapping[str, Any]) -> float:
+        """How far, in nats, a weight can fall before a share rate holds it up. 0 if none does."""
+        alpha, known = self.parameters({}).formula("alpha"), {**point, "t": point["T"]}
+        rate = float(alpha.floats(known)) if alpha.symbols <= known.keys() else 0
+        return float(-np.log(rate)) if 0 < rate < 1 else 0
+
     def rate_at(self, point: Point) -> float | None:
         """The same at one point, and no higher than games are planned for."""
         return min(float(self.rates(point)), STEEPEST) or None

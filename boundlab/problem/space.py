@@ -240,7 +240,8 @@ class ParameterSpace:
             return COUNTS[name].draw(rng, point)
         if (extremes := self._extremes(name)) and rng.random() < 0.15:
             return extremes[rng.integers(len(extremes))]
-        usual = Fraction(rng.choice(self._usual(name)))
+        choices = self._usual(name)
+        usual = Fraction(choices[rng.integers(len(choices))])
         return usual if rng.random() < 0.7 else plain(usual * rng.uniform(0.7, 1), 2)
 
     def _mend(self, rng: np.random.Generator, point: dict[str, Number], broken: Formula) -> None:

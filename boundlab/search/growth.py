@@ -82,9 +82,13 @@ def measured(problem: Problem, point: Point, tested: Tested) -> Measure | None:
 
     classes = [point]
     if counts and not problem.fixed_counts:
-        classes += [{count.name: count.least for count in counts}]
-        classes += [closest.counts] if closest else []
-        classes += _costliest(problem, point, trace)
+        if costliest := _costliest(problem, point, trace):
+            # What happened early in the game has not grown with it, and would hide what has.
+            late = closest and 2 * closest.T > trace.game.T
+            classes = [costliest, *([closest.counts] if closest and late else [])]
+        else:
+            classes += [{count.name: count.least for count in counts}]
+            classes += [closest.counts] if closest else []
     distinct = {tuple(each[count.name] for count in counts): each for each in classes}
     measures = filter(None, (at(trace.game.T, each) for each in distinct.values()))
     hardest = max(measures, key=lambda x: x.pressure, default=None)
@@ -94,12 +98,13 @@ def measured(problem: Problem, point: Point, tested: Tested) -> Measure | None:
 
 
 @np.errstate(all="ignore")
-def _costliest(problem: Problem, point: Point, trace: Trace) -> Iterator[Point]:
+def _costliest(problem: Problem, point: Point, trace: Trace) -> Point | None:
     """The counts that press hardest. The judge may miss them, since it seeks the least margin."""
     run = problem.run(point, trace)
-    if found := problem.comparator.costliest(run):
-        hardest = pressure(problem, screened_values(problem, point, run, found)).argmax()
-        yield {name: int(values.flat[hardest]) for name, values in found.counts.items()}
+    if not (found := problem.comparator.costliest(run)):
+        return None
+    hardest = pressure(problem, screened_values(problem, point, run, found)).argmax()
+    return {name: int(values.flat[hardest]) for name, values in found.counts.items()}
 
 
 def pressure(problem: Problem, values: Mapping[str, Any]) -> Array:
@@ -331,16 +336,8 @@ def _starts_to_learn(problem: Problem, here: Mapping[str, Any], there: Mapping[s
 
     def progress(point: Mapping[str, Any]) -> Array:
         n, T, odds = (float(point.get(name, 1)) for name in ("n", "T", ODDS))
-        times = problem.rates(point) * T / (np.log(n * odds) + _memory(problem, point))
+        times = problem.rates(point) * T / (np.log(n * odds) + problem.deepest_fall(point))
         return np.array([times / _LEARNING_TIMES, T / n / _TRIALS_EACH])
 
     now, then = progress(here), progress(there)
     return bool(((now < 1) & (then > 2 * now)).any())
-
-
-def _memory(problem: Problem, point: Mapping[str, Any]) -> float:
-    """How far, in nats, a weight can fall before a share rate holds it up. 0 if none does."""
-    alpha = problem.parameters({}).formula("alpha")
-    known = {**point, "t": point["T"]}
-    rate = float(alpha.floats(known)) if alpha.symbols <= known.keys() else 0
-    return -math.log(rate) if 0 < rate < 1 else 0

@@ -47,6 +47,8 @@ _MOST_FAILED_TRIES = 200
 _DRAWS, _FURTHEST_STRETCH = 4, 100
 _BATCHES_BELOW_A_CEILING = 30
 _LARGEST_BATCH = 2**14  # in steps; a larger one falls out of the cache
+# The least batch, and the least that repays the work of a dear comparator on each.
+_LEAST_BATCH, _DEAR_BATCH = 700, 5000
 _LONGEST_ADAPTIVE = 2500
 
 
@@ -81,7 +83,8 @@ class Schedule:
     """The batches of one search, until its budget of steps is spent.
 
     `hints` are points at which the solver thinks that the claim fails. With a `ceiling`, which is
-    the point of a witness, only smaller games are proposed.
+    the point of a witness, only smaller games are proposed. If the claim is `proved`, the search
+    is not expected to stop early.
     """
 
     runner: Runner
@@ -89,11 +92,12 @@ class Schedule:
     adversaries: abc.Sequence[Adversary] = ADVERSARIES
     hints: abc.Sequence[Target] = ()
     ceiling: Point | None = None
+    proved: bool = False
     _visits: Counter[tuple[object, ...]] = field(default_factory=Counter)
     _cases_played: set[object] = field(default_factory=set)
     _case_steps: int = 0
     _aside: int = 0
-    _cells: int = 0  # the pieces of advice played
+    _cells: float = 0  # the pieces of advice played, or the weights if a learner has more of those
 
     def __post_init__(self) -> None:
         problem, self._rng = self.runner.problem, self.runner.rng
@@ -179,12 +183,19 @@ class Schedule:
                 failed = 0 if batch else failed + 1
             if batch:
                 yield batch
-                self._cells += batch.games.advice.size * self.runner.samples
+                self._cells += self._work(batch) * self.runner.samples
             steps = self._played - self._aside - before
             if lane:
                 lane.spent += max(steps, self._batch_steps() / 4, lane.lengths[0] / 8)
             else:
                 self._case_steps += steps
+
+    def _work(self, batch: Batch) -> float:
+        problem, games = self.runner.problem, batch.games
+        weights = problem.learner.work(
+            games.columns, problem.setting, problem.parameters(batch.point)
+        )
+        return games.T * games.size * max(weights, games.columns)
 
     @contextmanager
     def aside(self) -> Iterator[None]:
@@ -203,7 +214,8 @@ class Schedule:
             return self.budget / self.runner.samples / _BATCHES_BELOW_A_CEILING
         if not self._batched:
             return min(max(played / 30, 24), 1400)
-        return min(max(played / 60, played**2 / 1e7, 700), _LARGEST_BATCH)
+        least = _DEAR_BATCH if self.proved and self.runner.problem.comparator.dear else _LEAST_BATCH
+        return min(max(played / 60, played**2 / 1e7, least), _LARGEST_BATCH)
 
     def _spec(self, point: Point, steps: float) -> GameSpec | None:
         problem, left = self.runner.problem, self._steps_left

@@ -65,7 +65,9 @@ class Search:
         """Search until that end, or until the budget is spent. Ctrl-C ends it early."""
         rng = np.random.default_rng(self.seed)
         self._runner = runner = Runner.of(self.problem, rng, self.stakes)
-        self._schedule = Schedule(runner, self.budget, self.adversaries, self.hints)
+        self._schedule = Schedule(
+            runner, self.budget, self.adversaries, self.hints, proved=self.proved
+        )
         self._trend: Trend | None = None
         self._stats = SearchStats()
         self._near_seen, self._near_work, self._masked = set[tuple[int, int]](), 0, 0

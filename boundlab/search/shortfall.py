@@ -48,7 +48,7 @@ def shortfall(problem: Problem) -> Shortfall | None:
     """None if no lower bound was seen to break the claim, which says nothing in its favour."""
     claim, space = problem.claim, ParameterSpace(problem)
     is_upper_bound = claim.direction("loss") == -1 and not claim.assumes("loss")
-    if (member := problem.comparator.on_a_path) is None or not is_upper_bound:
+    if problem.comparator.on_a_path is None or not is_upper_bound:
         return None
     start = space.draw(np.random.default_rng(0), {**space.plainest, "n": 2, "T": 1})
     if start is None:
@@ -56,7 +56,9 @@ def shortfall(problem: Problem) -> Shortfall | None:
     # A user's code may make predictions of its own, whatever the setting says.
     draws = problem.learner.trusted and problem.setting.prediction == "draw"
     with ctx.workprec(_PRECISION):
-        for bound in lower_bounds(problem.setting, draws=draws, shifts="k" in member.values()):
+        for bound in lower_bounds(
+            problem.setting, draws=draws, shifts=problem.comparator.may_shift
+        ):
             for sizes in bound.sizes:
                 scales = [_Comparison(space, bound, sizes.at(s, start), start) for s in _SCALES]
                 if scales[-1].failure():
@@ -82,7 +84,7 @@ class _Comparison:
         """The sizes, with parameters at which the claim fails, if any are found."""
         point = {name: x for name, x in self.start.items() if name not in self._member}
         point |= {name: self.sizes[name] for name in ("n", "T")}
-        point |= self._member if self.sizes["k"] else {}
+        point |= self._member if self.problem.comparator.may_shift else {}
         point |= {name: _inside(*ends) for name, ends in self._own.items()}
         if not all(x.decide(point) for x in self._conditions if x.used <= {"n", "T"}):
             return None

@@ -116,10 +116,18 @@ def penalised_path(losses: ArrayLike, penalty: float) -> Partition:
 def penalised_paths(losses: Floats, penalty: float) -> Indices:
     """Such a path for each game of a batch (T, ..., n), at a penalty that is not negative."""
     totals = np.concatenate([chunk.copy() for chunk in _sweep(as_batch(losses), penalty)])
-    paths, games = totals.argmin(axis=1), np.arange(totals.shape[-1])
-    stays = totals <= totals.min(axis=1, keepdims=True) + penalty
-    for t in range(len(paths) - 2, -1, -1):
-        paths[t] = np.where(stays[t, paths[t + 1], games], paths[t + 1], paths[t])
+    T, _, games = totals.shape
+    # A path comes to an expert just after the last trial on which that one trailed by the penalty.
+    trials = np.arange(1, T + 1, dtype=np.int32)[:, None, None]
+    entered = np.maximum.accumulate((totals > totals.min(axis=1, keepdims=True) + penalty) * trials)
+    leaders, ends = np.zeros((T, games), np.intp), np.full((T, games), T - 1)
+    game, last = np.arange(games), np.full(games, T - 1)
+    while len(game):  # back through the sections of every game at once
+        leaders[last, game] = expert = totals[last, :, game].argmin(axis=-1)
+        ends[last, game] = last
+        first = entered[last, expert, game]
+        game, last = game[first > 0], first[first > 0] - 1
+    paths = np.take_along_axis(leaders, np.minimum.accumulate(ends[::-1])[::-1], axis=0)
     return np.asarray(paths.reshape(losses.shape[:-1]))
 
 

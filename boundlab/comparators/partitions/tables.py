@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from boundlab.errors import BoundlabError
-from boundlab.numerics.arrays import Floats
+from boundlab.numerics.arrays import Floats, Indices
 
 MOST_CELLS = 10**11  # some minutes of work
 _MOST_ENTRIES = 10**9  # 8 GB
@@ -79,20 +79,30 @@ def as_batch(losses: Floats) -> Floats:
     return losses.reshape(trials, math.prod(batch), n).swapaxes(1, 2)
 
 
-def without_copies(losses: Floats) -> Floats:
-    """A batch (T, games, n) with fewer columns, if each game has many copies of its experts.
+def needed_experts(table: Floats) -> Indices | None:
+    """For each game of a batch (T, games, n), fewer columns that leave out only spare copies.
 
     Two copies of an expert are kept, since a path can shift between those as often as among more.
+    It is None if some game needs every column.
     """
-    T, _, n = losses.shape
+    T, games, n = table.shape
     if n <= _FEW_EXPERTS:
-        return losses
-    columns = np.ascontiguousarray(losses.transpose(1, 2, 0))
-    as_bytes = np.sort(columns.view(f"V{T * columns.itemsize}"), axis=1)
-    is_spare = np.pad(as_bytes[:, 2:] == as_bytes[:, :-2], [(0, 0), (2, 0), (0, 0)])
-    kept = is_spare.argsort(axis=1, kind="stable")[:, : n - is_spare.sum(axis=1).min()]
-    fewer: Floats = np.take_along_axis(as_bytes, kept, axis=1).view(losses.dtype)
-    return fewer.transpose(2, 0, 1)
+        return None
+    columns = np.ascontiguousarray(table.transpose(1, 2, 0)).view(f"V{T * table.itemsize}")[..., 0]
+    order, rows = columns.argsort(axis=1, kind="stable"), np.c_[:games]
+    ranked, is_spare = columns[rows, order], np.zeros((games, n), dtype=bool)
+    is_spare[rows, order[:, 2:]] = ranked[:, 2:] == ranked[:, :-2]
+    spare = is_spare.sum(axis=1).min()
+    return is_spare.argsort(axis=1, kind="stable")[:, : n - spare] if spare else None
+
+
+def columns_of(table: Floats, experts: Indices | None) -> Floats:
+    """A batch (T, games, n) with only these `experts` of each game, or with all."""
+    return table if experts is None else table[:, np.c_[: len(experts)], experts]
+
+
+def without_copies(losses: Floats) -> Floats:
+    return columns_of(losses, needed_experts(losses))
 
 
 def least_of_others(values: NDArray[Any]) -> NDArray[Any]:

@@ -27,7 +27,7 @@ def project(scale: Scale, posterior: Array, floor: Array) -> Array:
     """
     exact = in_balls(floor)
     slack = 1 - scale.value(scale.total(floor))
-    slack = scale.of(maximum(slack, 0.0) if exact else choose(slack > _ROUNDING, slack, 0.0))
+    slack = scale.of(maximum(slack, 0.0) if exact else choose(slack <= _ROUNDING, 0.0, slack))
     free = ~(floor > posterior)
     while True:
         room, mass = scale.totals_where(free, floor, posterior)
