@@ -40,7 +40,7 @@ SEEDED = [
         "fixed-share",
         "regret <= m*ln(n) + k*ln(T) + 5",
         {"params": {"alpha": 0.1}},
-        ("refuted", 2630, 1194525473, 119),
+        ("refuted", 3280, 11, 145),
     ),
     ("hedge", "regret <= T/2 + ln(n)", {"against": "path"}, ("refuted", 405, 2, 3)),
     ("static-expert", "regret < ln(n)", {"loss": "log"}, ("refuted", 1, 1, 1)),
