@@ -10,7 +10,7 @@ from boundlab.adversaries import classics, splitting
 from boundlab.adversaries.spec import MAX_CELLS, GameSpec, Propose
 from boundlab.core.sequence import Sequence
 
-_LAP = 16  # trials
+_LAP, _NATS_A_LAP = 16, 4  # in trials, and in how far a wrong expert's log-weight falls
 _BAD_START = 1 / 3  # of the trials, so that the winner has time to spare in catching up
 
 
@@ -64,6 +64,16 @@ def _halvings(spec: GameSpec, rng: np.random.Generator, *, restarts: bool = Fals
 _restarted_halvings = partial(_halvings, restarts=True)
 
 
+def _steady_winner(spec: GameSpec, rng: np.random.Generator) -> Sequence:
+    """The winner is always half right. The others are right and wrong in turn, and end behind.
+
+    A bound in how much the winner's own loss varies then allows next to nothing.
+    """
+    t = np.c_[: spec.T]
+    others = (t % 2 == 1) | (t >= spec.T - 2)
+    return classics.games_from_misses(spec, np.where(np.arange(spec.columns) == 0, 0.5, others))
+
+
 def _one_by_one(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
     """Each expert but the last errs in turn. A learner that trusts one at a time pays for all."""
     if spec.n * spec.T > MAX_CELLS:
@@ -84,11 +94,18 @@ def _relay(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
     return game and replace(game, multiplicities=counts[::-1])
 
 
-def _laps(spec: GameSpec, rng: np.random.Generator, *, pool: int = 2) -> Sequence | None:
+def _laps(
+    spec: GameSpec, rng: np.random.Generator, *, pool: int = 2, lap: float = _LAP
+) -> Sequence | None:
     """A relay in sections of one length, so that the shifts grow with the game."""
     if spec.k is None or spec.n < 2:
         return None
-    return _relay(replace(spec, aims={"k": spec.T // _LAP, "m": min(pool, spec.n)}), rng)
+    return _relay(replace(spec, aims={"k": int(spec.T / lap), "m": min(pool, spec.n)}), rng)
+
+
+def _paced_laps(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
+    """Laps that are longer at a lower rate, since the learner then takes longer to follow."""
+    return _laps(spec, rng, lap=max(_LAP, _NATS_A_LAP / spec.fall))
 
 
 # Laps in which all the experts take turns, and the size at which each has had one. No expert is
@@ -117,6 +134,8 @@ LARGE_FAMILIES: tuple[Propose, ...] = (
     _swing,
     _after_a_poor_leader,
     _one_by_one,
+    _steady_winner,
+    _paced_laps,
     classics.slight_lead,
 )
 # A crowd of these takes a column for each halving.

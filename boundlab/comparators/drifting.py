@@ -18,7 +18,13 @@ from boundlab.comparators.partitions.best import best_partition
 from boundlab.comparators.partitions.penalty import penalised, penalised_path, penalised_paths
 from boundlab.comparators.partitions.tables import needed_experts, shift_table
 from boundlab.comparators.phases import Phases, Shortlist, drift_along, fitted_phases, rounded
-from boundlab.comparators.shifting import FEASIBLE_COUNTS, Pool, counts_along, few_shifts
+from boundlab.comparators.shifting import (
+    FEASIBLE_COUNTS,
+    Pool,
+    counts_along,
+    few_shifts,
+    table_entries,
+)
 from boundlab.core.comparator import NO_PRICES, Candidates, Comparator, Count, Prices, Query
 from boundlab.core.learner import Point
 from boundlab.core.quantity import PlayedGame, Quantity
@@ -235,7 +241,7 @@ class MixturePool(_MixtureSequences):
         yield _Bounds(trials, loss, {"k": k, "m": m}, drift=np.zeros((1, 1, 1)))
 
     def work(self, game: Sequence, counts: Point) -> float:
-        return Pool().work(game, counts)
+        return table_entries(game, counts)
 
     def aims(self, rng: np.random.Generator, point: Point) -> dict[str, int]:
         return Pool().aims(rng, point)

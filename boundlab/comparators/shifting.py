@@ -44,6 +44,10 @@ def counts_along(paths: Array) -> dict[str, Array]:
     return {"k": _shifts_along(paths), "m": _experts_along(paths)}
 
 
+def table_entries(game: Sequence, counts: Point) -> float:
+    return game.T * game.columns * int(counts["k"])
+
+
 def few_shifts(rng: np.random.Generator, point: Point) -> dict[str, int]:
     """What an adversary should favour against a comparator that has no k of its own."""
     k = min(int(rng.choice([1, 1, 2, 4])), _most_shifts(point))
@@ -131,7 +135,10 @@ class Path(PathComparator):
         return super().floor(run, found)
 
     def work(self, game: Sequence, counts: Point) -> float:
-        return game.T * game.columns * int(counts["k"])
+        """No table is needed if the best expert of each trial makes a path with these counts."""
+        greedy = counts_along(game.losses.argmin(axis=-1))
+        at_hand = all((greedy[x.name][-1] == counts[x.name]).all() for x in self.counts)
+        return 0 if at_hand else table_entries(game, counts)
 
     def aims(self, rng: np.random.Generator, point: Point) -> dict[str, int]:
         """A path among few experts is hard to follow too, whether or not the claim counts them."""

@@ -127,6 +127,13 @@ class Learner(ABC):
         """What plays its games and confirms its witnesses, if balls and bets are not enough."""
         return None
 
+    def is_exponential(self, setting: Setting) -> bool:
+        """Whether each weight is surely its prior times exp(-rate * total loss).
+
+        An estimate of the loss may stand for it, or a gradient that is at most twice as steep.
+        """
+        return False
+
     def takes(self, name: str) -> bool:
         """Whether it can be given a value for this name."""
         return name in self.parameters

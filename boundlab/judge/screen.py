@@ -45,11 +45,13 @@ def screen(
     trace: Trace,
     *,
     effort: float = 64,
+    most_work: float = np.inf,
     slack: Array | None = None,
     breakable: bool = False,
 ) -> Screening:
     """Screen a batch. `effort` limits the comparator's work for each step, in table entries.
 
+    Cells stay open once solving them has taken `most_work` entries in all.
     `slack` is a loss that the learner is forgiven on each trial, beyond its tolerance. If the claim
     is already known to be `breakable`, that is not tested again.
     """
@@ -72,7 +74,7 @@ def screen(
                 screener.open_count += 1
             else:
                 screener.screen(candidates, run, np.arange(run.sequence.size))
-        screener.solve_open_cells()
+        screener.solve_open_cells(most_work)
     screener.screening.suspects.sort(key=lambda cell: (cell.member, cell.T))
     screener.screening.undecided = screener.open_count > 0
     return screener.screening
@@ -150,18 +152,22 @@ class _Screener:
         if self.problem.comparator.quick_to_solve:
             self.promising += filter(None, [grid.highest(grid.ratio, cleared)])
 
-    def solve_open_cells(self) -> None:
+    def solve_open_cells(self, most_work: float) -> None:
         """Solve the open cells that look worst, then those that may come closest."""
         worst = sorted(self.open, key=lambda cell: cell.margin)[: self.most_solved]
         for solved, cell in enumerate(worst):
             if solved >= _MOST_SUSPECTS and len(self.screening.suspects) >= _MOST_SUSPECTS:
                 break
+            if (most_work := most_work - self._work(cell)) < 0:
+                break
             self.open_count[cell.member] -= self._solve(cell)
         for cell in sorted(self.promising, key=lambda cell: -cell.ratio)[:2]:
-            game = self.query.run.sequence.trials(slice(cell.T))
-            affordable = self.problem.comparator.work(game, cell.counts) <= self.effort_a_cell
-            if cell.ratio > self._tightness and affordable:
+            if cell.ratio > self._tightness and self._work(cell) <= self.effort_a_cell:
                 self._solve(cell)
+
+    def _work(self, cell: Cell) -> float:
+        game = self.query.run.sequence.member(cell.member).trials(slice(cell.T))
+        return self.problem.comparator.work(game, cell.counts)
 
     @cached_property
     def _prices(self) -> Prices | None:

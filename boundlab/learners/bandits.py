@@ -262,6 +262,7 @@ LEARNERS = (
         exponential("eta"),
         {"eta": None},
         rate="eta",
+        exponential=True,
     ),
     Bandit(
         "anytime-exp3",
@@ -296,6 +297,7 @@ LEARNERS = (
         exponential("eta"),
         {"eta": None},
         rate="eta",
+        exponential=True,
         bias="eta/2",
     ),
     Bandit(

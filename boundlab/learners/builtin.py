@@ -67,6 +67,7 @@ class BuiltIn(Learner):
     tracks: Mapping[str, Callable[[Sequence, Array], Array]] = field(default_factory=dict)
     schedules: tuple[str, ...] = ()  # the parameters that may vary with t
     crowds: bool = False
+    exponential: bool = False
     takes_scheme: bool = False
     limits: tuple[str, ...] = ()  # where it is defined, if not on its parameters' whole domains
     cost: Callable[[int, Setting, Parameters], float] | None = None  # weights a trial, if not n
@@ -93,6 +94,9 @@ class BuiltIn(Learner):
         from boundlab.learners import built_in
 
         return built_in, (self.name,)
+
+    def is_exponential(self, setting: Setting) -> bool:
+        return self.exponential
 
     def given(self, names: Iterable[str]) -> "BuiltIn":
         """The learner for a user who sets these names."""

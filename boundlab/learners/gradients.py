@@ -105,6 +105,10 @@ class GradientLearner(BuiltIn):
     def default_of(self, name: str, setting: Setting) -> None:
         """The rate at which a loss is mixable means nothing to it."""
 
+    def is_exponential(self, setting: Setting) -> bool:
+        gentle = setting.prediction == "draw" or setting.loss in ("absolute", "square")
+        return self.exponential and gentle
+
     def obstacle(self, setting: Setting) -> str | None:
         return setting.why_no_gradient
 
@@ -176,6 +180,7 @@ LEARNERS = (
         "eg",
         "multiplies each weight by exp(-eta * gradient)",
         exponential("eta", rebuilds=False),
+        exponential=True,
     ),
     _ProjectingLearner(
         "ogd", "steps against the gradient, and projects onto the simplex", _projected, crowds=False

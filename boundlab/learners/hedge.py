@@ -206,6 +206,7 @@ LEARNERS = (
         {"eta": None},
         rate="eta",
         schedules=("eta",),
+        exponential=True,
     ),
     _draws(
         "anytime-hedge",

@@ -230,6 +230,18 @@ class Problem:
                 return np.asarray(rates * scale)
         return np.zeros(())
 
+    @cached_property
+    def narrowing(self) -> float:
+        """How much a narrow range slows learning: the most by which two experts' losses differ.
+
+        It is 1 where that is no less, and where `rates` allows for the range already.
+        """
+        if not self.setting.is_unit:
+            return 1.0
+        game = Placement(self.setting).placed(Sequence(np.array([[0.0, 1.0]]), np.zeros(1)))
+        with np.errstate(divide="ignore"):
+            return min(float(np.ptp(game.losses)), 1.0)
+
     def deepest_fall(self, point: Mapping[str, Any]) -> float:
         """How far, in nats, a weight can fall before a share rate holds it up. 0 if none does."""
         alpha, known = self.parameters({}).formula("alpha"), {**point, "t": point["T"]}

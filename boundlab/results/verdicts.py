@@ -18,11 +18,12 @@ from boundlab.search.shortfall import Shortfall, shortfall
 from boundlab.search.stats import SearchStats
 
 # How the reason starts if a claim is inconclusive only for want of a witness.
-_SEEMS, _IMPOSSIBLE = "The claim seems to be", "No learner keeps this claim"
+_SEEMS = "The claim seems to be"
+_IMPOSSIBLE, _TOO_STRONG = "No learner keeps this claim", "This learner cannot keep this claim"
 
 
 def seems_false(result: Result) -> bool:
-    return (result.reason or "").startswith((_SEEMS, _IMPOSSIBLE))
+    return (result.reason or "").startswith((_SEEMS, _IMPOSSIBLE, _TOO_STRONG))
 
 
 def concluded(
@@ -173,8 +174,9 @@ def _outlook(stats: SearchStats) -> str | None:
 
 def _impossible(short: Shortfall) -> str:
     point = ", ".join(f"{name} = {_figure(x)}" for name, x in short.point.items())
+    opening, whose = (_IMPOSSIBLE, "any learner's") if short.universal else (_TOO_STRONG, "its")
     return (
-        f"{_IMPOSSIBLE}. In some game, any learner's regret is at least {short.regret}, which "
+        f"{opening}. In some game, {whose} regret is at least {short.regret}, which "
         f"breaks it at {point}. The search did not find that game. If the claim is not meant for "
         f"such sizes, say so with {option('assume')}."
     )

@@ -336,7 +336,8 @@ def _starts_to_learn(problem: Problem, here: Mapping[str, Any], there: Mapping[s
 
     def progress(point: Mapping[str, Any]) -> Array:
         n, T, odds = (float(point.get(name, 1)) for name in ("n", "T", ODDS))
-        times = problem.rates(point) * T / (np.log(n * odds) + problem.deepest_fall(point))
+        nats = np.log(n * odds) + problem.deepest_fall(point)
+        times = problem.rates(point) * problem.narrowing * T / nats
         return np.array([times / _LEARNING_TIMES, T / n / _TRIALS_EACH])
 
     now, then = progress(here), progress(there)

@@ -1,4 +1,4 @@
-"""Lower bounds on the regret that hold for every learner."""
+"""Lower bounds on the regret, of every learner or of exponential weights at one rate."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -42,13 +42,14 @@ class LowerBound(NamedTuple):
     """Some game gives any learner a mean regret of at least `form`, at the sizes {n} and {T}.
 
     On a trial, an expert who is right loses `right`. The comparator loses up to `more` than that on
-    average. A claim is tried at the `sizes`.
+    average. A claim is tried at the `sizes`. A bound that is not `universal` is for one learner.
     """
 
     form: str
     right: arb
     more: arb
     sizes: tuple[Sizes, ...]
+    universal: bool = True
 
     @property
     def regret(self) -> str:
@@ -68,20 +69,41 @@ class _Coin(NamedTuple):
     fair: bool
 
 
-def lower_bounds(setting: Setting, *, draws: bool, shifts: bool = False) -> Iterator[LowerBound]:
+def lower_bounds(
+    setting: Setting, *, draws: bool, shifts: bool = False, rate: str | None = None
+) -> Iterator[LowerBound]:
     """Those that hold in a setting, where the comparator may make `shifts` or not.
 
-    If the learner surely `draws`, it loses the experts' mean loss.
+    If the learner surely `draws`, it loses the experts' mean loss. If it is surely exponential
+    weights, its `rate` is given.
     """
-    bounds = [*_against_one_expert(setting, draws=draws)]
-    yield from bounds
-    for bound in bounds if shifts else ():
-        yield from _in_sections(bound)
-
-
-def _against_one_expert(setting: Setting, *, draws: bool) -> Iterator[LowerBound]:
     if (coin := _coin(setting)) is None or not coin.least - coin.right > _NEGLIGIBLE:
         return
+    yield from (bounds := [*_against_one_expert(setting, coin, draws=draws)])
+    for bound in bounds if shifts else ():
+        yield from _in_sections(bound)
+    if shifts and setting.function.has_outcomes and not coin.wrong.is_finite():
+        # Under log loss, the learner must pay to name the trials on which two sure experts swap.
+        sizes = Sizes("n", "2^s", "1", "2"), Sizes("n", "s*2^s", "s", "2")
+        yield LowerBound("min(n - 1, 1)*k*ln((T - 1)/k)", arb(0), arb(0), sizes)
+    if rate and coin.wrong.is_finite() and setting.prediction in ("draw", "average"):
+        yield from _at_a_rate(setting, coin, rate)
+
+
+def _at_a_rate(setting: Setting, coin: _Coin, rate: str) -> Iterator[LowerBound]:
+    gap = coin.wrong - coin.right
+    most = math.ceil(float(gap.upper()))
+    # One expert is always right. Its weight starts at 1/n, and its logarithm rises by at most
+    # 2*rate*gap on a trial, even for a bandit. Until it is 1/2, each trial costs what a coin does.
+    form = _times(f"min(T, ln(n/2)/({2 * most}*{rate}))", coin.least - coin.right)
+    yield LowerBound(form, coin.right, arb(0), (Sizes("2^s", "s^3"), Sizes("2^s", "16^s")), False)
+    if setting.prediction == "draw" and not setting.bandit:
+        # Two halves err in turn, and the learner leans each time towards the half that errs next.
+        form = _times(f"min(n - 1, 1)*floor(T/2)*min({most}*{rate}, 1)", gap * gap / (8 * most))
+        yield LowerBound(form, coin.right, gap / 2, (Sizes("n", "2^s"),), False)
+
+
+def _against_one_expert(setting: Setting, coin: _Coin, *, draws: bool) -> Iterator[LowerBound]:
     right, gap = coin.right, coin.wrong - coin.right
     if coin.fair and gap.is_finite() and (draws or gap.overlaps(2 * (coin.least - coin.right))):
         # On coins, the learner then does no better than a typical expert. Split the trials into

@@ -68,6 +68,7 @@ class Runner:
     stakes: Stakes = field(default_factory=Stakes)
     steps: int = 0
     last_step: float = math.inf
+    most_work: float = math.inf  # in table entries, to find the comparators of one batch
     randomised: bool = False  # whether the learner has been seen to vary from run to run
     reported: set[Symptom] = field(default_factory=set)
     uncertified: Finding | None = None  # it plainly fails in floats, and is too long for balls
@@ -162,7 +163,12 @@ class Runner:
 
     def _screened(self, point: Point, trace: Trace) -> Tested:
         screening = screen(
-            self.problem, point, trace, slack=self._slack(trace), breakable=self._breakable
+            self.problem,
+            point,
+            trace,
+            most_work=self.most_work,
+            slack=self._slack(trace),
+            breakable=self._breakable,
         )
         self._breakable = screening.breakable
         cells, closest = screening.suspects, screening.closest

@@ -37,6 +37,8 @@ _LARGE_GAME = 2_000
 # When trends are followed and what they may take, as shares of the budget. A built-in learner's
 # long games may also take this many pieces of advice for each step of it.
 _BEFORE_THE_TREND, _TREND_SHARE, _LEAPS = 0.15, 0.3, 60
+# Games stay undecided once a batch's comparators take more table entries than both of these allow.
+_MOST_WORK, _MOST_WORK_A_STEP = 4e7, 200
 # The search ends with this many faults, or once known ones have ended this many batches in a row.
 MOST_FAULTS, _MOST_MASKED = 5, 100
 
@@ -98,6 +100,7 @@ class Search:
         runner, schedule, problem = self._runner, self._schedule, self.problem
         yield from (*self.given, *self._perfect_game())
         first_step, runner.last_step = runner.steps, runner.steps + self.budget
+        runner.most_work = max(_MOST_WORK, _MOST_WORK_A_STEP * self.budget)
         schedule.start()
         trend_is_due = problem.has_claim and not self.proved
         for batch in schedule.batches():

@@ -1,4 +1,4 @@
-"""A size of game at which a claim is below a lower bound that holds for every learner.
+"""A size of game at which a claim is below a lower bound on the regret.
 
 Nothing is played, so the game may be far larger than any that a trend reaches.
 """
@@ -34,14 +34,16 @@ _SHARES_OF_BEST = [*map(Fraction, ["1", "3/4", "1/2", "1/4", "1/100", "1e-6", "0
 
 
 class Shortfall(NamedTuple):
-    """At this `point`, a claim allows less than the `regret` that no learner can avoid.
+    """At this `point`, a claim allows less than the `regret` that the learner cannot avoid.
 
-    The sizes that `grow` are larger there than the least that the claim allows.
+    If that is `universal`, no other can either. The sizes that `grow` are larger there than the
+    least that the claim allows.
     """
 
     regret: str
     point: Values
     grow: tuple[str, ...]
+    universal: bool
 
 
 def shortfall(problem: Problem) -> Shortfall | None:
@@ -55,15 +57,17 @@ def shortfall(problem: Problem) -> Shortfall | None:
         return None
     # A user's code may make predictions of its own, whatever the setting says.
     draws = problem.learner.trusted and problem.setting.prediction == "draw"
+    shifts, rate = (
+        problem.comparator.may_shift,
+        problem.rate if problem.learner.is_exponential(problem.setting) else None,
+    )
     with ctx.workprec(_PRECISION):
-        for bound in lower_bounds(
-            problem.setting, draws=draws, shifts=problem.comparator.may_shift
-        ):
+        for bound in lower_bounds(problem.setting, draws=draws, shifts=shifts, rate=rate):
             for sizes in bound.sizes:
                 scales = [_Comparison(space, bound, sizes.at(s, start), start) for s in _SCALES]
                 if scales[-1].failure():
                     point = next(filter(None, map(_Comparison.failure, scales)))
-                    return Shortfall(bound.regret, point, sizes.growing)
+                    return Shortfall(bound.regret, point, sizes.growing, bound.universal)
     return None
 
 
@@ -107,7 +111,9 @@ class _Comparison:
         values: dict[str, Any] = {**point, **self._member}
         each_trial = self.bound.right + self.bound.more * ball(share_of_best)
         best = ball(point["T"]) * each_trial if self._reads_best else arb(0)
-        values |= {"loss": best + self._regret, "best": best}
+        if not self._regret.used <= (sized := {**self.sizes, **point}).keys():
+            return arb.pos_inf()  # the rate varies with the trial
+        values |= {"loss": best + ball(self._regret.exact(sized)), "best": best}
         for quantity in (x for x in self.problem.quantities if x.name not in values):
             low, high = quantity.extent(self.problem.setting.loss_ends, point["T"])
             side = None if claim.assumes(quantity.name) else claim.direction(quantity.name)
@@ -121,8 +127,9 @@ class _Comparison:
         return own and all(x.used <= values.keys() and x.decide(values) for x in self._conditions)
 
     @cached_property
-    def _regret(self) -> arb:
-        return ball(Formula.of(self.bound.regret).exact(self.sizes))
+    def _regret(self) -> Formula:
+        regret = Formula.of(self.bound.regret)
+        return regret if self.bound.universal else self.problem.claim.expanded(regret)
 
     @cached_property
     def _conditions(self) -> tuple[Formula, ...]:

@@ -1,5 +1,6 @@
 """A claim that no learner keeps is no pass, and a true one is never taken for such a claim."""
 
+import math
 from contextlib import suppress
 from fractions import Fraction
 from itertools import product
@@ -12,6 +13,7 @@ from boundlab.bounds.catalogue import THEOREMS
 from boundlab.checking.request import Request
 from boundlab.comparators import COMPARATORS
 from boundlab.core.losses import CLASSICAL_LOSSES, LOSSES
+from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.formulas import Formula
 from boundlab.search.lower_bounds import lower_bounds
@@ -78,6 +80,61 @@ def test_sections_cost_as_much_as_is_said(teams, k, m):
     assert Formula.of(bound.regret).floats({"n": n, "T": T, "k": k}) == (T - agreed) / 2
 
 
+@pytest.mark.parametrize("eta", [0.01, 0.3, 5])
+@pytest.mark.parametrize(
+    ("learner", "options"),
+    [
+        ("hedge", {}),
+        ("hedge", {"loss": "linear", "range": (-2, 1.5)}),
+        ("hedge", {"loss": "square", "range": (0.2, 0.6)}),
+        ("eg", {"loss": "square"}),
+        ("eg", {"loss": "absolute", "range": (3, 7)}),
+        ("exp3", {}),
+        ("exp3-ix", {}),
+    ],
+)
+def test_a_rate_costs_as_much_as_is_said(learner, options, eta):
+    """The first bound is for one right expert, and any second for two halves that err in turn."""
+    problem = Request(learner=learner, claim="regret <= n*T/eta", **options).problems()[0]
+    setting, point = problem.setting, {"n": 41, "T": 201, "eta": Fraction(eta)}
+    assert problem.learner.is_exponential(setting)
+    bounds = [x for x in lower_bounds(setting, draws=False, rate="eta") if not x.universal]
+    t, expert = np.ogrid[: point["T"], : point["n"]]
+    for bound, errs in zip(bounds, [(expert > 0) | (t < 0), (expert + t) % 2], strict=False):
+        unit = Sequence(errs * 1.0, np.zeros(point["T"])).as_batch()
+        window = (0, 1) if setting.range[0] <= 0 else None
+        game = problem.placement.placed(unit, window)
+        trace = problem.play(point, game, np.random.default_rng(0))
+        assert trace.regret[-1] >= Formula.of(bound.regret).floats(point) > 0
+    assert len(bounds) == 1 + (learner == "hedge")
+
+
+def test_naming_the_shifts_costs_as_much_as_is_said():
+    """The outcomes with k swaps share a probability of at most 1."""
+    setting = Setting("log", "average", binary_outcomes=True)
+    *_, naming = lower_bounds(setting, draws=False, shifts=True)
+    for T, k in [(2, 1), (9, 1), (9, 8), (30, 7)]:
+        cost = Formula.of(naming.regret).floats({"n": 2, "T": T, "k": k})
+        assert 0 <= cost <= math.log(math.comb(T - 1, k)) + 1e-12
+
+
+@pytest.mark.parametrize(
+    ("learner", "claim", "eta"),
+    [
+        ("exp3", "regret <= 50*sqrt(n*T)", "sqrt(2*ln(n)/(n*T))"),
+        ("hedge", "regret <= 50*sqrt(T*ln(n))", "sqrt(ln(n*T)/T)"),
+        ("eg", "regret <= 50*sqrt(T*(1 + KL))", "1/sqrt(T)"),
+    ],
+)
+def test_a_claim_that_needs_another_rate_falls_short_for_this_learner(learner, claim, eta):
+    assert not _shortfall(learner, claim, params={"eta": eta}, assume="n >= 2").universal
+
+
+def test_a_rate_that_varies_has_no_such_bound():
+    params = {"eta": "sqrt(ln(n)/t)"}
+    assert not _shortfall("hedge", "regret <= 3*sqrt(T*ln(n))", params=params, assume="n >= 2")
+
+
 @pytest.mark.parametrize(
     ("learner", "claim", "options", "grow"),
     [
@@ -99,6 +156,7 @@ def test_sections_cost_as_much_as_is_said(teams, k, m):
         ("fixed-share", "regret <= 50*ln(n) + 50*k*ln(T/alpha) + alpha*T", LOG, "n T"),
         ("uniform-past", "regret <= 50*sqrt(m)*ln(n) + k*ln(T/alpha) + alpha*T", LOG, "n T"),
         ("uniform-past", "regret <= 50*m*n + sqrt(k)*ln(T/alpha) + alpha*T", LOG, "T"),
+        ("uniform-past", "regret <= 50*m*n + 50*k", LOG, "T"),
         ("ogd", "regret <= 50*sqrt(1 + drift)/eta + 50*eta*n*T", {}, "T"),
         ("adahedge", "regret <= 50*sqrt(T) + n", {"range": (0.25, 0.75)}, "n T"),
         ("adahedge", "loss <= best + 50*n*T^0.4", {"loss": "linear", "range": (-3, -2)}, "T"),

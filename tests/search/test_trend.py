@@ -38,6 +38,7 @@ def _problem(learner, claim, **options):
         ("follow-the-leader", "loss <= best + 1000 + 100*n*ln(T)", {}),
         ("follow-the-leader", "loss <= 10*(best + 1)*ln(n + 1)", {}),
         ("anytime-hedge", "regret <= 7*sqrt(best*ln(n)) + 7*ln(n)", {}),
+        ("adahedge", "regret <= 5*sqrt(ln(n)*sum((l - prev(l))^2)) + 5*ln(n)", {}),
         ("anytime-hedge", "regret <= 2*sqrt(T)", {}),
         ("anytime-hedge", "regret <= 10*sqrt(T)", {}),
         ("anytime-hedge", "regret <= 10*ln(T + 1)*sqrt(ln(n))", {}),
@@ -339,6 +340,33 @@ def test_a_comeback_that_a_tiny_share_rate_would_end_is_no_trend():
     claim = "regret <= 300*(k + 1)*ln(n/alpha)/eta + 300*T*alpha/eta + 300*eta*T"
     found = _search("fixed-share-eg", claim, 200_000, params={"alpha": 1e-100}, against="path")
     assert found.games["trend"] and not (found.witness or found.outlook)
+
+
+@pytest.mark.slow
+def test_slow_learning_on_a_narrow_range_is_no_trend():
+    options = {"params": {"eta": "1/sqrt(T)"}, "range": (0.499, 0.501)}
+    found = _search("hedge", "regret <= 3*sqrt(T)*ln(n) + 1/1000", 200_000, **options)
+    assert found.games["trend"] and not (found.witness or found.outlook)
+
+
+@pytest.mark.slow
+def test_laps_at_the_learners_pace_show_that_its_rate_ignores_the_drift():
+    params = {"eta": "sqrt(ln(n*T)/T)", "alpha": "1/(T + 1)"}
+    options = {"params": params, "loss": "absolute", "assume": "n >= 2"}
+    claim = "regret <= 3*sqrt((1 + drift)*T*ln(n*T))"
+    assert _search("fixed-share-eg", claim, 200_000, **options).outlook
+
+
+def test_a_comparator_that_would_take_too_long_leaves_a_game_undecided():
+    """Three pairs of twins are right in turn. Only a search shows that no two experts will do."""
+    options = {"params": {"eta": 2, "alpha": 0.1}, "assume": ["k = 2", "T = 12"]}
+    problem = _problem("fixed-share", "regret <= (m - 1)*ln(n) + k/2", **options)
+    runner, rng = Runner.of(problem, np.random.default_rng(0)), np.random.default_rng(0)
+    game = Sequence(1.0 * (np.c_[:12] // 4 != np.arange(6) // 2), np.zeros(12)).as_batch()
+    point = runner.space.draw(rng, {"n": 6, "T": 12})
+    assert not runner.test(point, game).screening.undecided.any()
+    runner.most_work = 0
+    assert runner.test(point, game).screening.undecided.all()
 
 
 @pytest.mark.parametrize("seed", range(5))
