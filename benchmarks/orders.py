@@ -7,15 +7,20 @@ learner that never forgets takes as long to leave an expert as it has followed i
 
 import argparse
 import time
+import tomllib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import boundlab
+
+Check = tuple[str, str, Mapping[str, Any]]  # a learner, a claim and the options
+_UNSEEN = Path(__file__).with_name("unseen_orders.toml")
 
 
 class Claims(NamedTuple):
@@ -140,26 +145,36 @@ CLAIMS = (
 )
 
 
-def claims(seed: int) -> Iterator[tuple[str, str, Mapping[str, Any]]]:
-    """Each learner with each of its claims, and a constant from 2 to 20."""
-    rng = np.random.default_rng(seed)
+def developed_on() -> Iterator[Check]:
     for learners, bounds, options in CLAIMS:
         for learner, bound in product(learners.split(), bounds):
-            constant = round(2 * 10 ** rng.random())
             shifts = {"against": "path"} if "k" in bound and "m" not in bound else {}
-            yield learner, f"regret <= {bound.replace('C', str(constant))}", shifts | {**options}
+            yield learner, f"regret <= {bound}", shifts | {**options}
+
+
+def with_constants(checks: Iterable[Check], seed: int) -> Iterator[Check]:
+    """Each claim gets a constant from 2 to 20."""
+    rng = np.random.default_rng(seed)
+    for learner, claim, options in checks:
+        yield learner, claim.replace("C", str(round(2 * 10 ** rng.random()))), options
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    seed, verdicts = parser.parse_args().seed, Counter[str]()
-    for learner, claim, options in claims(seed):
-        start = time.process_time()
-        verdict = boundlab.check(learner, claim, seed=seed, **options).verdict
-        verdicts[verdict] += 1
-        print(f"{verdict:12} {time.process_time() - start:5.1f} s  {learner}: {claim}", flush=True)
-    print(", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common()))
+    parser.add_argument("--unseen", action="store_true", help=f"the claims of {_UNSEEN.name}")
+    given = parser.parse_args()
+    sets = tomllib.loads(_UNSEEN.read_text()) if given.unseen else {"false": developed_on()}
+    for truth, checks in sets.items():
+        verdicts = Counter[str]()
+        for learner, claim, options in with_constants(checks, given.seed):
+            start = time.process_time()
+            verdict = boundlab.check(learner, claim, seed=given.seed, **options).verdict
+            verdicts[verdict] += 1
+            seconds = time.process_time() - start
+            print(f"{verdict:12} {seconds:5.1f} s  {learner}: {claim}", flush=True)
+        counts = (f"{count} {verdict}" for verdict, count in verdicts.most_common())
+        print(f"Of the {truth} claims: {', '.join(counts)}")
 
 
 if __name__ == "__main__":

@@ -220,7 +220,7 @@ def quick_dot(model: Array) -> Callable[[Array, Array], Any]:
 
 
 def choose(condition: Any, then: Any, otherwise: Any) -> Any:
-    """`np.where`, which is slow if the condition is a scalar, or is never met."""
+    """A quicker `np.where`. It may return one of its arguments, neither copied nor broadcast."""
     if isinstance(condition, np.bool_):
         return then if condition else otherwise
     return np.where(condition, then, otherwise) if np.count_nonzero(condition) else otherwise

@@ -39,10 +39,10 @@ class Sizes(NamedTuple):
 
 
 class LowerBound(NamedTuple):
-    """Some game gives any learner a mean regret of at least `form`, at the sizes {n} and {T}.
+    """Some game gives the learner a mean regret of at least `form`, at the sizes {n} and {T}.
 
     On a trial, an expert who is right loses `right`. The comparator loses up to `more` than that on
-    average. A claim is tried at the `sizes`. A bound that is not `universal` is for one learner.
+    average. A claim is tried at the `sizes`. A `universal` bound holds for every learner.
     """
 
     form: str
@@ -59,14 +59,14 @@ class LowerBound(NamedTuple):
 class _Coin(NamedTuple):
     """A fair coin, on which each expert takes a side and is `right` or `wrong`.
 
-    These are their losses. No learner's mean loss is below `least`. If the coin is `fair`, neither
-    side is dearer to be wrong on.
+    These are their losses. No learner's mean loss is below `least`. If the coin is `symmetric`,
+    neither side is dearer to be wrong on.
     """
 
     right: arb
     wrong: arb
     least: arb
-    fair: bool
+    symmetric: bool
 
 
 def lower_bounds(
@@ -82,30 +82,34 @@ def lower_bounds(
     yield from (bounds := [*_against_one_expert(setting, coin, draws=draws)])
     for bound in bounds if shifts else ():
         yield from _in_sections(bound)
-    if shifts and setting.function.has_outcomes and not coin.wrong.is_finite():
+    if shifts and setting.function.has_outcomes and coin.symmetric and not coin.wrong.is_finite():
         # Under log loss, the learner must pay to name the trials on which two sure experts swap.
         sizes = Sizes("n", "2^s", "1", "2"), Sizes("n", "s*2^s", "s", "2")
-        yield LowerBound("min(n - 1, 1)*k*ln((T - 1)/k)", arb(0), arb(0), sizes)
+        yield LowerBound("k*ln((T - 1)/k)", arb(0), arb(0), sizes)
     if rate and coin.wrong.is_finite() and setting.prediction in ("draw", "average"):
         yield from _at_a_rate(setting, coin, rate)
 
 
 def _at_a_rate(setting: Setting, coin: _Coin, rate: str) -> Iterator[LowerBound]:
     gap = coin.wrong - coin.right
-    most = math.ceil(float(gap.upper()))
+    most = _rounded_up(gap)
     # One expert is always right. Its weight starts at 1/n, and its logarithm rises by at most
     # 2*rate*gap on a trial, even for a bandit. Until it is 1/2, each trial costs what a coin does.
-    form = _times(f"min(T, ln(n/2)/({2 * most}*{rate}))", coin.least - coin.right)
+    form = _times(f"min(T, ln(n/2)/({2 * most:.7g}*{rate}))", coin.least - coin.right)
     yield LowerBound(form, coin.right, arb(0), (Sizes("2^s", "s^3"), Sizes("2^s", "16^s")), False)
     if setting.prediction == "draw" and not setting.bandit:
         # Two halves err in turn, and the learner leans each time towards the half that errs next.
-        form = _times(f"min(n - 1, 1)*floor(T/2)*min({most}*{rate}, 1)", gap * gap / (8 * most))
+        form = _times(f"min(n - 1, 1)*floor(T/2)*min({most:.7g}*{rate}, 1)", gap * gap / (8 * most))
         yield LowerBound(form, coin.right, gap / 2, (Sizes("n", "2^s"),), False)
 
 
 def _against_one_expert(setting: Setting, coin: _Coin, *, draws: bool) -> Iterator[LowerBound]:
     right, gap = coin.right, coin.wrong - coin.right
-    if coin.fair and gap.is_finite() and (draws or gap.overlaps(2 * (coin.least - coin.right))):
+    if (
+        coin.symmetric
+        and gap.is_finite()
+        and (draws or gap.overlaps(2 * (coin.least - coin.right)))
+    ):
         # On coins, the learner then does no better than a typical expert. Split the trials into
         # floor(log2(n)) parts, with an expert for each way to take one side throughout each. By
         # Khintchine's inequality, the better side gains sqrt(t/8) gaps on a part of t trials.
@@ -146,14 +150,20 @@ def _coin(setting: Setting) -> _Coin | None:
     halfway = loss.of(sides, np.full(2, sides.mean()))
     if not loss.has_outcomes:  # the learner mixes the advice, and the loss is convex
         right, wrong = sorted(loss.of(sides, sides), key=float)
-        return _Coin(right, wrong, halfway[0], fair=True)
+        return _Coin(right, wrong, halfway[0], symmetric=True)
     # Any prediction is at least as far from one side as the midpoint is. If the loss treats the two
     # sides alike, the midpoint is the best prediction.
     wrong = loss.of(sides, sides[::-1])
-    fair = halfway[0].overlaps(halfway[1])
-    return _Coin(arb(0), wrong[0], halfway[0].min(halfway[1]) / (1 if fair else 2), fair)
+    alike = halfway[0].overlaps(halfway[1])
+    return _Coin(arb(0), wrong[0], halfway[0].min(halfway[1]) / (1 if alike else 2), alike)
 
 
 def _times(form: str, factor: arb) -> str:
     """The form times a plain number that is at most `factor`."""
-    return f"{form}/{max(1, math.ceil(float((1 / factor).upper())))}"
+    return f"{form}/{_rounded_up(1 / factor):.7g}"
+
+
+def _rounded_up(value: arb) -> int:
+    """To a whole number, or a large one to a power of ten, so that it is short to write."""
+    whole = max(1, math.ceil(float(value.upper())))
+    return whole if whole < 10**6 else int(10 ** len(str(whole)))

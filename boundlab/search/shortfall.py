@@ -57,10 +57,8 @@ def shortfall(problem: Problem) -> Shortfall | None:
         return None
     # A user's code may make predictions of its own, whatever the setting says.
     draws = problem.learner.trusted and problem.setting.prediction == "draw"
-    shifts, rate = (
-        problem.comparator.may_shift,
-        problem.rate if problem.learner.is_exponential(problem.setting) else None,
-    )
+    shifts = problem.comparator.may_shift and start["n"] > 1  # a lone expert has nowhere to shift
+    rate = problem.rate if problem.learner.is_exponential(problem.setting) else None
     with ctx.workprec(_PRECISION):
         for bound in lower_bounds(problem.setting, draws=draws, shifts=shifts, rate=rate):
             for sizes in bound.sizes:

@@ -184,6 +184,12 @@ def test_a_claim_of_the_wrong_order_falls_short(learner, claim, options, grow):
         ("static-expert", "regret <= 1", LOG | {"range": (0.5, 0.5001), "assume": "T < 99"}),
         ("hedge", "regret <= 0", {"loss": "linear", "range": (2, 3), "assume": "n = 1"}),
         ("adahedge", "regret <= 0.003*sqrt(T*ln(n)) + 0.01*ln(n) + 0.01", {"range": (0.5, 0.501)}),
+        ("fixed-share", "regret <= drift*ln(n/2)", LOG | {"params": {"alpha": 0.5, "n": 1}}),
+        (
+            "fixed-share",
+            "loss <= (k + 1)*ln(n*T)/2 + 10",
+            {"loss": "entropic", "range": (0.99, 1), "assume": "best = 0"},
+        ),
         ("adahedge", "loss <= 3*T", {"loss": "linear", "range": (2, 3)}),
         ("adahedge", "loss <= -2*T", {"loss": "linear", "range": (-3, -2)}),
         ("fixed-share", "regret <= ln(n) + k*ln(n/alpha) + T*ln(1/(1 - alpha))", LOG),
