@@ -30,6 +30,9 @@ def never_exact(tolerance: float) -> float:
     return max(tolerance, 1e-12)
 
 
+Descent = Literal["exponential", "additive"]
+
+
 class Fault(Exception):
     """A failure of a learner that needs no bound to judge.
 
@@ -127,12 +130,12 @@ class Learner(ABC):
         """What plays its games and confirms its witnesses, if balls and bets are not enough."""
         return None
 
-    def is_exponential(self, setting: Setting) -> bool:
-        """Whether each weight is surely its prior times exp(-rate * total loss).
+    def descent(self, setting: Setting) -> Descent | None:
+        """How a loss surely moves the weights: by the factor exp(-rate * loss), or by that term.
 
         An estimate of the loss may stand for it, or a gradient that is at most twice as steep.
         """
-        return False
+        return None
 
     def takes(self, name: str) -> bool:
         """Whether it can be given a value for this name."""

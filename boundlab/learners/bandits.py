@@ -262,7 +262,7 @@ LEARNERS = (
         exponential("eta"),
         {"eta": None},
         rate="eta",
-        exponential=True,
+        descends="exponential",
     ),
     Bandit(
         "anytime-exp3",
@@ -297,7 +297,7 @@ LEARNERS = (
         exponential("eta"),
         {"eta": None},
         rate="eta",
-        exponential=True,
+        descends="exponential",
         bias="eta/2",
     ),
     Bandit(

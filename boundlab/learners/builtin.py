@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from boundlab.advice import assign
-from boundlab.core.learner import Learner, Origin, ParameterPlan, ParameterUse
+from boundlab.core.learner import Descent, Learner, Origin, ParameterPlan, ParameterUse
 from boundlab.core.losses import CLASSICAL_LOSSES, LOSSES
 from boundlab.core.mixability import default_eta
 from boundlab.core.sequence import Sequence
@@ -67,7 +67,7 @@ class BuiltIn(Learner):
     tracks: Mapping[str, Callable[[Sequence, Array], Array]] = field(default_factory=dict)
     schedules: tuple[str, ...] = ()  # the parameters that may vary with t
     crowds: bool = False
-    exponential: bool = False
+    descends: Descent | None = None
     takes_scheme: bool = False
     limits: tuple[str, ...] = ()  # where it is defined, if not on its parameters' whole domains
     cost: Callable[[int, Setting, Parameters], float] | None = None  # weights a trial, if not n
@@ -95,8 +95,8 @@ class BuiltIn(Learner):
 
         return built_in, (self.name,)
 
-    def is_exponential(self, setting: Setting) -> bool:
-        return self.exponential
+    def descent(self, setting: Setting) -> Descent | None:
+        return self.descends
 
     def given(self, names: Iterable[str]) -> "BuiltIn":
         """The learner for a user who sets these names."""

@@ -206,7 +206,7 @@ LEARNERS = (
         {"eta": None},
         rate="eta",
         schedules=("eta",),
-        exponential=True,
+        descends="exponential",
     ),
     _draws(
         "anytime-hedge",

@@ -28,6 +28,8 @@ _ENTRIES_A_PIECE = 16
 _RESERVE = 1 / 3
 # A learner that leaps and draws at random is measured by its mean over so many runs.
 _RUNS = 16
+# Its games may be so many times the longest that the comparator finds worth playing.
+_FURTHER = 16
 # The greatest odds that a saved game can hold.
 _LONGEST_ODDS = 1e99
 
@@ -110,7 +112,8 @@ class Enlarger:
         space, problem = self.runner.space, self.runner.problem
         rng, odds = np.random.default_rng(self.seed), int(target[ODDS])
         point = space.draw(rng, target)
-        if point is None or point["T"] > (problem.comparator.longest or math.inf):
+        longest = (problem.comparator.longest or math.inf) * (_FURTHER if self.leaps else 1)
+        if point is None or point["T"] > longest:
             return None
         most_steps = int(most_steps / self.runner.samples)
         spec = spec_for(problem, point, rng, steps=0, most_steps=most_steps, widest=CROWD_COLUMNS)

@@ -1,4 +1,4 @@
-"""Lower bounds on the regret, of every learner or of exponential weights at one rate."""
+"""Lower bounds on the regret, of every learner or of one that descends at a constant rate."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -8,6 +8,7 @@ import numpy as np
 from flint import arb
 
 from boundlab.adversaries.placement import Placement
+from boundlab.core.learner import Descent
 from boundlab.core.setting import UNIT, Setting
 from boundlab.formulas import Formula
 from boundlab.numerics.arrays import balls
@@ -70,12 +71,12 @@ class _Coin(NamedTuple):
 
 
 def lower_bounds(
-    setting: Setting, *, draws: bool, shifts: bool = False, rate: str | None = None
+    setting: Setting, *, draws: bool, shifts: bool = False, descent: Descent | None = None
 ) -> Iterator[LowerBound]:
     """Those that hold in a setting, where the comparator may make `shifts` or not.
 
-    If the learner surely `draws`, it loses the experts' mean loss. If it is surely exponential
-    weights, its `rate` is given.
+    If the learner surely `draws`, it loses the experts' mean loss. If its `descent` is known, its
+    rate is eta.
     """
     if (coin := _coin(setting)) is None or not coin.least - coin.right > _NEGLIGIBLE:
         return
@@ -86,21 +87,23 @@ def lower_bounds(
         # Under log loss, the learner must pay to name the trials on which two sure experts swap.
         sizes = Sizes("n", "2^s", "1", "2"), Sizes("n", "s*2^s", "s", "2")
         yield LowerBound("k*ln((T - 1)/k)", arb(0), arb(0), sizes)
-    if rate and coin.wrong.is_finite() and setting.prediction in ("draw", "average"):
-        yield from _at_a_rate(setting, coin, rate)
+    if descent and coin.wrong.is_finite() and setting.prediction in ("draw", "average"):
+        yield from _at_a_rate(setting, coin, descent)
 
 
-def _at_a_rate(setting: Setting, coin: _Coin, rate: str) -> Iterator[LowerBound]:
+def _at_a_rate(setting: Setting, coin: _Coin, descent: Descent) -> Iterator[LowerBound]:
     gap = coin.wrong - coin.right
     most = _rounded_up(gap)
-    # One expert is always right. Its weight starts at 1/n, and its logarithm rises by at most
-    # 2*rate*gap on a trial, even for a bandit. Until it is 1/2, each trial costs what a coin does.
-    form = _times(f"min(T, ln(n/2)/({2 * most:.7g}*{rate}))", coin.least - coin.right)
-    yield LowerBound(form, coin.right, arb(0), (Sizes("2^s", "s^3"), Sizes("2^s", "16^s")), False)
-    if setting.prediction == "draw" and not setting.bandit:
+    # One expert is always right. Its weight starts at 1/n. That, or its logarithm, rises by at most
+    # 2*eta*gap on a trial, even for a bandit. Until it is 1/2, each trial costs what a coin does.
+    climb = {"exponential": "ln(n/2)", "additive": "(1/2 - 1/n)"}[descent]
+    form = _times(f"min(T, {climb}/({2 * most:.7g}*eta))", coin.least - coin.right)
+    sizes = Sizes("2^s", "s^3"), Sizes("2^s", "16^s")
+    yield LowerBound(form, coin.right, arb(0), sizes, universal=False)
+    if descent == "exponential" and setting.prediction == "draw" and not setting.bandit:
         # Two halves err in turn, and the learner leans each time towards the half that errs next.
-        form = _times(f"min(n - 1, 1)*floor(T/2)*min({most:.7g}*{rate}, 1)", gap * gap / (8 * most))
-        yield LowerBound(form, coin.right, gap / 2, (Sizes("n", "2^s"),), False)
+        form = _times(f"min(n - 1, 1)*floor(T/2)*min({most:.7g}*eta, 1)", gap * gap / (8 * most))
+        yield LowerBound(form, coin.right, gap / 2, (Sizes("n", "2^s"),), universal=False)
 
 
 def _against_one_expert(setting: Setting, coin: _Coin, *, draws: bool) -> Iterator[LowerBound]:

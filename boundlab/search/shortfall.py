@@ -58,9 +58,9 @@ def shortfall(problem: Problem) -> Shortfall | None:
     # A user's code may make predictions of its own, whatever the setting says.
     draws = problem.learner.trusted and problem.setting.prediction == "draw"
     shifts = problem.comparator.may_shift and start["n"] > 1  # a lone expert has nowhere to shift
-    rate = problem.rate if problem.learner.is_exponential(problem.setting) else None
+    descent = problem.learner.descent(problem.setting)
     with ctx.workprec(_PRECISION):
-        for bound in lower_bounds(problem.setting, draws=draws, shifts=shifts, rate=rate):
+        for bound in lower_bounds(problem.setting, draws=draws, shifts=shifts, descent=descent):
             for sizes in bound.sizes:
                 scales = [_Comparison(space, bound, sizes.at(s, start), start) for s in _SCALES]
                 if scales[-1].failure():

@@ -89,6 +89,8 @@ def test_sections_cost_as_much_as_is_said(teams, k, m):
         ("hedge", {"loss": "square", "range": (0.2, 0.6)}),
         ("eg", {"loss": "square"}),
         ("eg", {"loss": "absolute", "range": (3, 7)}),
+        ("ogd", {"loss": "square"}),
+        ("ogd", {"loss": "absolute", "range": (3, 7)}),
         ("exp3", {}),
         ("exp3-ix", {}),
     ],
@@ -97,8 +99,8 @@ def test_a_rate_costs_as_much_as_is_said(learner, options, eta):
     """The first bound is for one right expert, and any second for two halves that err in turn."""
     problem = Request(learner=learner, claim="regret <= n*T/eta", **options).problems()[0]
     setting, point = problem.setting, {"n": 41, "T": 201, "eta": Fraction(eta)}
-    assert problem.learner.is_exponential(setting)
-    bounds = [x for x in lower_bounds(setting, draws=False, rate="eta") if not x.universal]
+    descent = problem.learner.descent(setting)
+    bounds = [x for x in lower_bounds(setting, draws=False, descent=descent) if not x.universal]
     t, expert = np.ogrid[: point["T"], : point["n"]]
     for bound, errs in zip(bounds, [(expert > 0) | (t < 0), (expert + t) % 2], strict=False):
         unit = Sequence(errs * 1.0, np.zeros(point["T"])).as_batch()
@@ -123,6 +125,7 @@ def test_naming_the_shifts_costs_as_much_as_is_said():
     [
         ("exp3", "regret <= 50*sqrt(n*T)", "sqrt(2*ln(n)/(n*T))"),
         ("hedge", "regret <= 50*sqrt(T*ln(n))", "sqrt(ln(n*T)/T)"),
+        ("ogd", "regret <= 50*n^(1/4)*sqrt(T)", "1/sqrt(n*T)"),
         ("eg", "regret <= 50*sqrt(T*(1 + KL))", "1/sqrt(T)"),
     ],
 )
