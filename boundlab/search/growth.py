@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from flint import ctx
 
 from boundlab.core.learner import Point
 from boundlab.core.trace import Trace
@@ -41,6 +42,10 @@ _QUICKENING = 1.1
 # Where the experts differ little, a learner may need so many times ln(n)/eta trials to learn which
 # is best, or so many trials for each expert.
 _LEARNING_TIMES, _TRIALS_EACH = 16, 64
+# A trial that lies past this share of T in two games is taken to move with T.
+_LATE = 1 / 4
+# In bits. It tells a short interval's length from its ends, which may be as large as a float.
+_PRECISION = 1100
 # Only a built-in learner's games are so long that a class can take more table entries than this.
 _MOST_WORK = 1e7
 
@@ -160,7 +165,7 @@ class _PowerLaws:
     """Each value at the `last` game, and the factor by which a stride along `way` multiplies it.
 
     The laws are for the regret in place of the loss, and likewise for each value that has a base.
-    They are for the logarithm of each value `in_logs`.
+    They are for the logarithm of each value `in_logs`. Those `with_T` keep their share of T.
     """
 
     problem: Problem
@@ -168,6 +173,7 @@ class _PowerLaws:
     last: Mapping[str, float]
     factors: Mapping[str, float]
     in_logs: frozenset[str]
+    with_T: frozenset[str]
 
     @classmethod
     def through(
@@ -189,7 +195,9 @@ class _PowerLaws:
         errors = (np.divide(x.error, abs(x.regret)) for x in (after, before) if x.error)
         if "loss" in factors:
             factors["loss"] *= math.exp(-_ERRORS * math.hypot(*errors) / (end - start))
-        return cls(problem, way, last, factors, in_logs)
+        bases = (count.base for count in problem.comparator.counts if count.base)
+        late = (x for x in bases if min(last[x] / last["T"], earlier[x] / earlier["T"]) > _LATE)
+        return cls(problem, way, last, factors, in_logs, frozenset(late))
 
     def doubted(self) -> "_PowerLaws":
         """With a lower exponent and half the regret, since a wrong order survives any constant.
@@ -212,7 +220,8 @@ class _PowerLaws:
 
         The laws would then put its logarithm far too low.
         """
-        rises = {x: abs(np.log(f)) for x, f in self.factors.items() if x not in self.way}
+        known = self.way.keys() | self.with_T
+        rises = {x: abs(np.log(f)) for x, f in self.factors.items() if x not in known}
         return self._is_steep and any(
             rise > max(rises.get("loss", 0), _QUICKENING * abs(np.log(earlier.factors.get(x, 1))))
             for x, rise in rises.items()
@@ -239,6 +248,7 @@ class _PowerLaws:
         values = grown | {name: exp(grown[name]) for name in self.in_logs}
         way = {name: move for name, move in self.way.items() if name in values}
         values |= moved({name: self.last[name] for name in way}, way, strides)
+        values |= {x: values["T"] * float(self.last[x] / self.last["T"]) for x in self.with_T}
         return _rebased(self.problem, values, 1)
 
     def strides_to_break(self) -> float | None:
@@ -251,11 +261,12 @@ class _PowerLaws:
 
     def first_sure_break(self, ahead: Array) -> float | None:
         """Among these strides, in balls. So far on, floats may overflow or round a term away."""
-        claim, values = self.problem.claim, self.at(balls(ahead))
-        for index, strides in enumerate(ahead):
-            there = {name: x[index] for name, x in values.items()}
-            if claim.margin.exact(there) < 0 and all(x.decide(there) for x in claim.conditions):
-                return float(strides)
+        with ctx.workprec(_PRECISION):
+            claim, values = self.problem.claim, self.at(balls(ahead))
+            for index, strides in enumerate(ahead):
+                there = {name: x[index] for name, x in values.items()}
+                if claim.margin.exact(there) < 0 and all(x.decide(there) for x in claim.conditions):
+                    return float(strides)
         return None
 
     def is_possible(self, strides: float) -> bool:

@@ -343,6 +343,21 @@ def test_a_comeback_that_a_tiny_share_rate_would_end_is_no_trend():
 
 
 @pytest.mark.slow
+def test_a_cost_that_grows_with_where_an_interval_lies_is_a_trend():
+    options = LOG | {"params": {"eta": 1}}
+    assert _search(
+        "anytime-fixed-share", "regret <= 16*ln(n*(t2 - t1 + 2))", 200_000, **options
+    ).outlook
+
+
+@pytest.mark.slow
+def test_a_trend_against_pools_goes_past_their_usual_length():
+    options = {"params": {"eta": 2, "alpha": "k/max(T - 1, 1)"}, "assume": "n >= 2"}
+    found = _search("fixed-share", "regret <= 5*m*ln(n) + 5*k*ln(T)", 200_000, **options)
+    assert found.witness.game.T > 2500
+
+
+@pytest.mark.slow
 def test_slow_learning_on_a_narrow_range_is_no_trend():
     options = {"params": {"eta": "1/sqrt(T)"}, "range": (0.499, 0.501)}
     found = _search("hedge", "regret <= 3*sqrt(T)*ln(n) + 1/1000", 200_000, **options)
