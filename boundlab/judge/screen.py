@@ -20,6 +20,8 @@ from boundlab.problem.problem import Problem
 _MOST_SUSPECTS = 8
 # An open cell is given about this many table entries, and a batch has at most this many solved.
 _EFFORT_A_CELL, _MOST_SOLVED = 2e5, 256
+# A cell that could only raise the tightness may take this share of the work that a batch has.
+_FOR_TIGHTNESS = 1 / 200
 
 
 @dataclass
@@ -155,14 +157,15 @@ class _Screener:
     def solve_open_cells(self, most_work: float) -> None:
         """Solve the open cells that look worst, then those that may come closest."""
         worst = sorted(self.open, key=lambda cell: cell.margin)[: self.most_solved]
+        spent = 0.0
         for solved, cell in enumerate(worst):
             if solved >= _MOST_SUSPECTS and len(self.screening.suspects) >= _MOST_SUSPECTS:
                 break
-            if (most_work := most_work - self._work(cell)) < 0:
+            if (spent := spent + self._work(cell)) > most_work:
                 break
             self.open_count[cell.member] -= self._solve(cell)
         for cell in sorted(self.promising, key=lambda cell: -cell.ratio)[:2]:
-            if cell.ratio > self._tightness and self._work(cell) <= self.effort_a_cell:
+            if cell.ratio > self._tightness and self._work(cell) <= _FOR_TIGHTNESS * most_work:
                 self._solve(cell)
 
     def _work(self, cell: Cell) -> float:

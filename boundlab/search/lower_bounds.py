@@ -108,11 +108,8 @@ def _at_a_rate(setting: Setting, coin: _Coin, descent: Descent) -> Iterator[Lowe
 
 def _against_one_expert(setting: Setting, coin: _Coin, *, draws: bool) -> Iterator[LowerBound]:
     right, gap = coin.right, coin.wrong - coin.right
-    if (
-        coin.symmetric
-        and gap.is_finite()
-        and (draws or gap.overlaps(2 * (coin.least - coin.right)))
-    ):
+    loses_the_mean = draws or gap.overlaps(2 * (coin.least - coin.right))
+    if coin.symmetric and gap.is_finite() and loses_the_mean:
         # On coins, the learner then does no better than a typical expert. Split the trials into
         # floor(log2(n)) parts, with an expert for each way to take one side throughout each. By
         # Khintchine's inequality, the better side gains sqrt(t/8) gaps on a part of t trials.

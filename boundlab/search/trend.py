@@ -154,10 +154,9 @@ class Trend:
         For a learner that draws, luck hides it on all games but those of a slight lead.
         """
         hardest = [family for family, _ in self._hardest_games()[:_HARDEST]]
+        start = {**self._first, "T": _LONGEST_HARD_GAME}
         for family in [slight_lead] if self._problem.tactics.draws else hardest:
-            yield from self._pursuit.lead_from(
-                family, {**self._first, "T": _LONGEST_HARD_GAME}, LONGER
-            )
+            yield from self._pursuit.lead_from(family, start, LONGER)
         yield from self._pursuit.pursue(spare)
 
     def _climb(self) -> Iterator[Batch]:
