@@ -20,6 +20,8 @@ from boundlab.problem.problem import Problem
 _MOST_SUSPECTS = 8
 # An open cell is given about this many table entries, and a batch has at most this many solved.
 _EFFORT_A_CELL, _MOST_SOLVED = 2e5, 256
+# Beyond any table, solving a cell takes about so many passes over the game.
+_PASSES = 10
 # A cell that could only raise the tightness may take this share of the work that a batch has.
 _FOR_TIGHTNESS = 1 / 200
 
@@ -161,7 +163,8 @@ class _Screener:
         for solved, cell in enumerate(worst):
             if solved >= _MOST_SUSPECTS and len(self.screening.suspects) >= _MOST_SUSPECTS:
                 break
-            if (spent := spent + self._work(cell)) > most_work:
+            spent += self._work(cell) + _PASSES * cell.T * self.query.run.sequence.columns
+            if spent > most_work:
                 break
             self.open_count[cell.member] -= self._solve(cell)
         for cell in sorted(self.promising, key=lambda cell: -cell.ratio)[:2]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import product
 
-from boundlab.adversaries.classics import one_is_right, slight_lead
+from boundlab.adversaries.classics import one_is_right, slight_lead, straddle
 from boundlab.adversaries.families import (
     COMEBACKS,
     FAMILIES,
@@ -28,6 +28,7 @@ from boundlab.search.directions import (
     IN_PROPORTION,
     LONGER,
     STRIDE,
+    Move,
     along_parameters,
     moved,
     plain_directions,
@@ -173,12 +174,16 @@ class Trend:
 
     def _tune(self, spare: float) -> Iterator[Batch]:
         """Find the parameters at which a periodic game breaks the claim soonest."""
-        if ways := along_parameters(self.schedule.runner.space):
-            survey = partial(by_long_run, self._games, rounds)
+        periodic = (rounds, straddle) if self._problem.comparator.blends else (rounds,)
+        ways = along_parameters(space := self.schedule.runner.space)
+        if len(space.ladders) > 1:  # a ridge may lie where no parameter can fall by itself
+            ways.insert(0, dict.fromkeys(space.ladders, Move(-1)))
+        for family in periodic if ways else ():
+            survey = partial(by_long_run, self._games, family)
             top = yield from climb(survey, {**self._smallest, **ROUND}, ways)
             if top and top.ahead:
-                self._pursuit.leads.append(Lead(rounds, top.games, LONGER, top.ahead))
-                yield from self._pursuit.pursue(spare)
+                self._pursuit.leads.append(Lead(family, top.games, LONGER, top.ahead))
+        yield from self._pursuit.pursue(spare)
 
     def _slow_comebacks(self, spare: float) -> Iterator[Batch]:
         """Lengthen each comeback while the learning rate falls as 1/sqrt(T), as if tuned."""

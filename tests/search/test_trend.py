@@ -358,6 +358,12 @@ def test_a_trend_against_pools_goes_past_their_usual_length():
 
 
 @pytest.mark.slow
+def test_two_parameters_fall_together_to_where_a_mixture_beats_fixed_share():
+    claim = "regret <= (2*(1 + drift)*ln(n*T/alpha) + 2*T*ln(1/(1 - alpha)))/eta + 5*eta*T"
+    assert _search("fixed-share", claim, 200_000, assume="0 < alpha < 1").witness
+
+
+@pytest.mark.slow
 def test_slow_learning_on_a_narrow_range_is_no_trend():
     options = {"params": {"eta": "1/sqrt(T)"}, "range": (0.499, 0.501)}
     found = _search("hedge", "regret <= 3*sqrt(T)*ln(n) + 1/1000", 200_000, **options)
