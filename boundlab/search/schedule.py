@@ -48,7 +48,7 @@ _DRAWS, _FURTHEST_STRETCH = 4, 100
 _BATCHES_BELOW_A_CEILING = 30
 _LARGEST_BATCH = 2**14  # in steps; a larger one falls out of the cache
 # The least batch, and the least that repays the work of a dear comparator on each.
-_LEAST_BATCH, _DEAR_BATCH = 700, 5000
+_LEAST_BATCH, _DEAR_BATCH = 700, 8000
 _LONGEST_ADAPTIVE = 2500
 
 
