@@ -75,30 +75,26 @@ class ExponentialWeights(Totals):
         return Weights.from_logs(logs if present is None else np.where(present, logs, -np.inf))
 
     def converse(self, state: State, trials: range, reply: Reply) -> tuple[Weights, State]:
-        """The totals are centred only when the masses have drifted far from 1."""
-        totals, rates = state[0].copy(), self.eta[trials.start : trials.stop]
-        ones, (logs, masses) = np.ones(len(totals)), np.empty((2, len(trials), len(totals)))
-        # The rate multiplies either the totals, or each loss as it is added to them.
-        steps, scales = (rates**0, -rates) if self.rebuilds else (rates, -(rates**0))
-        rows, sums = zip(trials, steps.tolist(), scales.tolist(), logs, masses, strict=True), []
+        """The log-weights are centred only when the masses have drifted far from 1."""
+        if self.rebuilds:
+            return super().converse(state, trials, reply)
+        n, start = len(state[0]), 0.0 if self.log_prior is None else self.log_prior
+        logs, masses, sums = np.empty((len(trials) + 1, n)), np.empty((len(trials), n)), []
+        logs[0], rates = start - state[0], self.eta[trials.start : trials.stop].tolist()
         # NumPy is quickest with an array for a scalar, and with room for its result.
-        factor, added, multiply = np.zeros(()), np.empty_like(totals), np.multiply
-        with np.errstate(over="ignore"):
-            for t, step, scale, exponents, row in rows:
-                factor[()] = scale
-                multiply(totals, factor, exponents)
-                if self.log_prior is not None:
-                    exponents += self.log_prior
-                if not 1 / _FAR < (total := float(np.exp(exponents, row).dot(ones))) < _FAR:
-                    totals -= totals.min()
-                    weights = self.weights((totals, *state[1:]), t)
-                    row[...], exponents[...], total = weights.plain, weights.in_logs(), 1.0
+        factor, ones, step, before = np.zeros(()), np.ones(n), np.empty(n), logs[0]
+        with np.errstate(over="ignore", invalid="ignore"):
+            for t, rate, row, after in zip(trials, rates, masses, logs[1:], strict=True):
+                if not 1 / _FAR < (total := float(np.exp(before, row).dot(ones))) < _FAR:
+                    before -= before.max()
+                    total = float(np.exp(before, row).dot(ones))
                 sums.append(total)
                 size, direction = reply(t, row, total)
-                factor[()] = step * size
-                totals += multiply(direction, factor, added)
+                factor[()] = rate * size
+                before = np.subtract(before, np.multiply(direction, factor, step), after)
+            totals = np.where(start > -np.inf, start - before, 0)
         column = np.c_[sums]
-        return Weights(masses, lambda: logs - log(column), column), (totals, *state[1:])
+        return Weights(masses, lambda: logs[:-1] - log(column), column), (totals, *state[1:])
 
 
 def exponential(rate: str, *, rebuilds: bool = True) -> Recipe:
