@@ -1,7 +1,6 @@
 """The loop for one game of a tracker whose mixing step is a 2-by-2 matrix."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import cycle
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from boundlab.numerics.arrays import Array
 
 
 def by_matrices(
-    state: State, matrices: Array, factors_for: Callable[[Iterator[Array]], Iterable[Array]]
+    state: State, matrices: Array, factors_for: Callable[[list[Array]], Iterable[Array]]
 ) -> tuple[Array, Array]:
     """The weights on each trial, and the weights and the memory after the last.
 
@@ -19,18 +18,25 @@ def by_matrices(
 
     With few experts the number of NumPy calls decides the time, and here there are three a trial.
     Normalising is folded into the matrix, so one product normalises, mixes and updates the memory.
+    If the memory never changes, the first row of the matrix is enough.
     """
-    pair = np.array(state).reshape(2, -1)
-    spare = np.empty_like(pair)
-    weights, spare_weights, multiply = pair[0], spare[0], np.multiply
+    pair = np.array(state).reshape(2, -1)  # the posterior, once there is one, and the memory
+    table, spare = np.empty((len(matrices) + 1, pair.shape[1])), np.empty_like(pair)
+    table[0], posterior, mixed, multiply = pair[0], pair[0], spare[0], np.multiply
+    rows, remembers = [*table], (matrices[:, 1] != (0, 1)).any()
     entries: Any = matrices.reshape(-1).data
-    factors, history = factors_for(cycle((weights, spare_weights))), []
-    for at, matrix, factor in zip(range(0, matrices.size, 4), matrices, factors, strict=False):
-        history.append(weights.tobytes())
+    steps = range(0, matrices.size, 4), matrices if remembers else matrices[:, 0]
+    for at, matrix, weights, after, factor in zip(
+        *steps, rows, rows[1:], factors_for(rows), strict=False
+    ):
         total = float(weights.dot(factor))
-        multiply(weights, factor, weights)
+        multiply(weights, factor, posterior)
         entries[at] /= total
-        entries[at + 2] /= total
-        matrix.dot(pair, spare)
-        pair, spare, weights, spare_weights = spare, pair, spare_weights, weights
-    return np.frombuffer(b"".join(history)).reshape(len(matrices), -1), pair
+        if remembers:
+            entries[at + 2] /= total
+            matrix.dot(pair, spare)
+            after[...] = mixed
+            pair, spare, posterior, mixed = spare, pair, mixed, posterior
+        else:
+            matrix.dot(pair, after)
+    return table[:-1], np.array([table[-1], pair[1]])
