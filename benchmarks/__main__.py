@@ -76,6 +76,9 @@ def rows() -> Iterator[Row]:
     yield Row("search on the rule `ml-prod`", search.rule_against_class, 5, "a NumPy class")
     for name in search.WITH_POOLS:
         yield Row(f"check of `{name}`", partial(search.pool_against_expert, name), 0.4, "`hedge`")
+    for name in search.WITH_POOLS:
+        measure = partial(search.unproved_pool_against_expert, name)
+        yield Row(f"3 searches of `{name}`, unproved", measure, 0.4, "of `hedge`")
     yield Row("check of pure-Python code", search.pure_python_learner, 10)
     for who, learner in claims.LEARNERS.items():
         for letter, claim in claims.WITH_SUMS.items():

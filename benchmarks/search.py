@@ -10,7 +10,9 @@ import numpy as np
 import boundlab
 from benchmarks.startup import command
 from benchmarks.timing import seconds
+from boundlab.checking.request import Request
 from boundlab.numerics.arrays import Array
+from boundlab.search.search import Search
 from zoo import bandits, valid
 
 WITH_POOLS = (
@@ -75,6 +77,16 @@ def rule_against_class() -> tuple[float, float]:
 def pool_against_expert(learner: str) -> tuple[float, float]:
     """The main theorems of a learner that remembers a pool and of Hedge, as whole commands."""
     return command("check", learner, learner), command("check", "hedge", "hedge")
+
+
+def unproved_pool_against_expert(learner: str) -> tuple[float, float]:
+    """The searches of those theorems as if they had no proof, so that trends are followed too."""
+
+    def searching(name: str) -> float:
+        (problem,) = Request(learner=name, claim=name).problems()
+        return seconds(lambda: [Search(problem, 200_000, [x]).run() for x in range(3)], repeat=1)
+
+    return searching(learner), searching("hedge")
 
 
 def overhead_predicting() -> tuple[float, float]:

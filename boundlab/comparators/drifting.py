@@ -25,7 +25,7 @@ from boundlab.comparators.shifting import (
     few_shifts,
     table_entries,
 )
-from boundlab.core.comparator import NO_PRICES, Candidates, Comparator, Count, Prices, Query
+from boundlab.core.comparator import EFFORT, NO_PRICES, Candidates, Comparator, Count, Prices, Query
 from boundlab.core.learner import Point
 from boundlab.core.quantity import PlayedGame, Quantity
 from boundlab.core.sequence import Sequence
@@ -141,7 +141,7 @@ class _MixtureSequences(Comparator):
         self,
         run: PlayedGame,
         counts: Mapping[str, int],
-        effort: float = 1e8,
+        effort: float = EFFORT,
         prices: Prices = NO_PRICES,
     ) -> Phases:
         def partition(losses: Floats) -> Indices:

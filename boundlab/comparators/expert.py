@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from boundlab.comparators.partitions.best import best_partition
-from boundlab.core.comparator import Candidates, Member, PathComparator, Query
+from boundlab.core.comparator import EFFORT, Candidates, Member, PathComparator, Query
 from boundlab.core.partition import Partition
 from boundlab.core.quantity import PlayedGame, Quantity
 from boundlab.core.setting import Setting
@@ -111,7 +111,7 @@ class Expert(PathComparator):
             totals = running_totals(0, for_speed(losses))[1:]
             yield Candidates(query.T, least(totals[query.rows]))
 
-    def solve(self, losses: Array, counts: Mapping[str, int], effort: float = 1e8) -> Partition:
+    def solve(self, losses: Array, counts: Mapping[str, int], effort: float = EFFORT) -> Partition:
         return best_partition(losses, shifts=0, exactly=True)
 
     def chosen(self, run: PlayedGame, counts: Mapping[str, int], choice: Array) -> Stretch:

@@ -9,7 +9,7 @@ import numpy as np
 
 from boundlab.comparators.expert import PRIOR, Experts, Stretch
 from boundlab.comparators.shifting import few_shifts
-from boundlab.core.comparator import NO_PRICES, Candidates, Comparator, Count, Prices, Query
+from boundlab.core.comparator import EFFORT, NO_PRICES, Candidates, Comparator, Count, Prices, Query
 from boundlab.core.learner import Point
 from boundlab.core.quantity import PlayedGame, Quantity
 from boundlab.core.setting import Setting
@@ -103,7 +103,7 @@ class Interval(Comparator):
         self,
         run: PlayedGame,
         counts: Mapping[str, int],
-        effort: float = 1e8,
+        effort: float = EFFORT,
         prices: Prices = NO_PRICES,
     ) -> Stretch:
         every = (self.chosen(run, counts, expert) for expert in np.c_[: run.sequence.columns])

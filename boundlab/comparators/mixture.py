@@ -14,7 +14,7 @@ import numpy as np
 
 from boundlab.comparators.expert import Expert
 from boundlab.comparators.mixtures import Blend, Objective, divergence, gibbs
-from boundlab.core.comparator import NO_PRICES, Candidates, Comparator, Prices, Query
+from boundlab.core.comparator import EFFORT, NO_PRICES, Candidates, Comparator, Prices, Query
 from boundlab.core.quantity import PlayedGame, Quantity
 from boundlab.core.setting import Setting
 from boundlab.numerics.arrays import Array, dot, like
@@ -103,7 +103,7 @@ class Mixture(Comparator):
         self,
         run: PlayedGame,
         counts: Mapping[str, int],
-        effort: float = 1e8,
+        effort: float = EFFORT,
         prices: Prices = NO_PRICES,
     ) -> Blend:
         found = Objective.of(run).solved(max(prices.get(KL, 0.0), 0.0))

@@ -15,7 +15,7 @@ from boundlab.comparators.partitions.tables import (
     shift_table,
     without_copies,
 )
-from boundlab.core.comparator import Candidates, Count, PathComparator, Query
+from boundlab.core.comparator import EFFORT, Candidates, Count, PathComparator, Query
 from boundlab.core.learner import Point
 from boundlab.core.partition import Partition
 from boundlab.core.quantity import PlayedGame
@@ -42,6 +42,12 @@ def _experts_along(path: Array) -> Array:
 def counts_along(paths: Array) -> dict[str, Array]:
     """The k and m of each prefix of these paths, of shape (trials, ...)."""
     return {"k": _shifts_along(paths), "m": _experts_along(paths)}
+
+
+def _has_counts(paths: Array, k: int, m: int | None = None) -> bool:
+    """Whether each of these paths has k shifts, and uses m experts if that is given."""
+    has_shifts = (_shifts_along(paths)[-1] == k).all()
+    return bool(has_shifts and (m is None or (_experts_along(paths)[-1] == m).all()))
 
 
 def table_entries(game: Sequence, counts: Point) -> float:
@@ -120,12 +126,10 @@ class Path(PathComparator):
             best, shifts = (part[query.rows, :, None] for part in penalised(losses, penalty))
             yield Candidates(query.T, best, {"k": shifts})
 
-    def solve(self, losses: Array, counts: Mapping[str, int], effort: float = 1e8) -> Partition:
+    def solve(self, losses: Array, counts: Mapping[str, int], effort: float = EFFORT) -> Partition:
         k, m = counts.get("k", 0), counts.get("m")
-        if k:
-            greedy = Partition.along(losses, losses.argmin(axis=-1))
-            if greedy.shifts == k and m in (None, greedy.experts):
-                return greedy
+        if k and _has_counts(greedy := losses.argmin(axis=-1), k, m):
+            return Partition.along(losses, greedy)
         return best_partition(losses, shifts=k, pool=m, exactly=True, effort=effort)
 
     def floor(self, run: PlayedGame, found: Partition) -> Array | None:
@@ -136,8 +140,8 @@ class Path(PathComparator):
 
     def work(self, game: Sequence, counts: Point) -> float:
         """No table is needed if the best expert of each trial makes a path with these counts."""
-        greedy = counts_along(game.losses.argmin(axis=-1))
-        at_hand = all((greedy[x.name][-1] == counts[x.name]).all() for x in self.counts)
+        own = (int(counts[count.name]) for count in self.counts)
+        at_hand = _has_counts(game.losses.argmin(axis=-1), *own)
         return 0 if at_hand else table_entries(game, counts)
 
     def aims(self, rng: np.random.Generator, point: Point) -> dict[str, int]:

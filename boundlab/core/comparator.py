@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 # What one unit of each personal quantity is worth to a claim, in units of the comparator's loss.
 Prices = Mapping[Quantity, float]
 NO_PRICES: Prices = MappingProxyType({})
+# The table entries that a search for the best member may take, unless it is told otherwise.
+EFFORT = 1e8
 
 
 class Member(Protocol):
@@ -218,7 +220,7 @@ class Comparator(ABC):
         self,
         run: PlayedGame,
         counts: Mapping[str, int],
-        effort: float = 1e8,
+        effort: float = EFFORT,
         prices: Prices = NO_PRICES,
     ) -> Member:
         """The member with these counts that loses least in one game, as far as `effort` finds.
@@ -258,14 +260,14 @@ class PathComparator(Comparator):
     """A set of paths through the experts. A new one needs a `name`, `candidates` and `solve`."""
 
     @abstractmethod
-    def solve(self, losses: Array, counts: Mapping[str, int], effort: float = 1e8) -> Partition:
+    def solve(self, losses: Array, counts: Mapping[str, int], effort: float = EFFORT) -> Partition:
         """The best member with these counts in one game, or the best found within `effort`."""
 
     def best(
         self,
         run: PlayedGame,
         counts: Mapping[str, int],
-        effort: float = 1e8,
+        effort: float = EFFORT,
         prices: Prices = NO_PRICES,
     ) -> Partition:
         losses = run.losses.astype(float, copy=False)

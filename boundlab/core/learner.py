@@ -107,6 +107,12 @@ class Learner(ABC):
     tolerance: float = 0.0
     # Its learning rate as a formula, where that is known for certain.
     rate: str | None = None
+    # How a loss, its estimate or its gradient surely moves the weights: by the factor
+    # exp(-eta * loss), or by the term -eta * loss.
+    descent: Descent | None = None
+    # Whether it surely draws an arm in proportion to exp(-rate * unbiased estimate of total loss),
+    # at a rate that is constant or falls as 1/sqrt(t).
+    unbiased: bool = False
     # The statistics that it keeps itself, each from a sequence and the experts' losses.
     tracks: Mapping[str, Callable[[Sequence, Array], Array]] = MappingProxyType({})
     # Whether it is known to follow its rule at every value, so that only the claim can be wrong.
@@ -128,13 +134,6 @@ class Learner(ABC):
 
     def runner(self, setting: Setting) -> "type[Runner] | None":
         """What plays its games and confirms its witnesses, if balls and bets are not enough."""
-        return None
-
-    def descent(self, setting: Setting) -> Descent | None:
-        """How a loss surely moves the weights: by the factor exp(-rate * loss), or by that term.
-
-        An estimate of the loss may stand for it, or a gradient that is at most twice as steep.
-        """
         return None
 
     def takes(self, name: str) -> bool:

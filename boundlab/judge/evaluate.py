@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from boundlab.core.comparator import Candidates, Member
+from boundlab.core.comparator import EFFORT, Candidates, Member
 from boundlab.core.learner import Point
 from boundlab.core.quantity import PlayedGame
 from boundlab.core.trace import Trace
@@ -25,11 +25,16 @@ def screened_values(
 
 
 def final_values(
-    problem: Problem, point: Point, trace: Trace, counts: Mapping[str, int], choice: Array | None
+    problem: Problem,
+    point: Point,
+    trace: Trace,
+    counts: Mapping[str, int],
+    choice: Array | None,
+    effort: float = EFFORT,
 ) -> dict[str, float]:
     """`screened_values` at the end of one game, for one candidate."""
     run = problem.run(point, trace)
-    found = problem.member(run, counts, choice)
+    found = problem.member(run, counts, choice, effort)
     candidate = problem.comparator.follow(run, found, np.array([trace.game.T]))
     with np.errstate(all="ignore"):
         values = screened_values(problem, point, run, candidate)

@@ -177,6 +177,7 @@ class Bandit(BuiltIn):
     exploration: str = "0"
     bias: str = "0"
     on_gains: bool = False
+    unbiased: bool = False
     variants: tuple[Recipe, ...] = ()
 
     sleeps = smooth = False
@@ -262,13 +263,15 @@ LEARNERS = (
         exponential("eta"),
         {"eta": None},
         rate="eta",
-        descends="exponential",
+        descent="exponential",
+        unbiased=True,
     ),
     Bandit(
         "anytime-exp3",
         "is Exp3 at a rate that falls with the trial",
         exponential(_ANYTIME_RATE),
         rate=_ANYTIME_RATE,
+        unbiased=True,
         variants=(exponential("sqrt(ln(n)/(n*max(t - 1, 1)))"),),
     ),
     Bandit(
@@ -297,7 +300,7 @@ LEARNERS = (
         exponential("eta"),
         {"eta": None},
         rate="eta",
-        descends="exponential",
+        descent="exponential",
         bias="eta/2",
     ),
     Bandit(

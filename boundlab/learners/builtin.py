@@ -67,7 +67,7 @@ class BuiltIn(Learner):
     tracks: Mapping[str, Callable[[Sequence, Array], Array]] = field(default_factory=dict)
     schedules: tuple[str, ...] = ()  # the parameters that may vary with t
     crowds: bool = False
-    descends: Descent | None = None
+    descent: Descent | None = None
     takes_scheme: bool = False
     limits: tuple[str, ...] = ()  # where it is defined, if not on its parameters' whole domains
     cost: Callable[[int, Setting, Parameters], float] | None = None  # weights a trial, if not n
@@ -94,9 +94,6 @@ class BuiltIn(Learner):
         from boundlab.learners import built_in
 
         return built_in, (self.name,)
-
-    def descent(self, setting: Setting) -> Descent | None:
-        return self.descends
 
     def given(self, names: Iterable[str]) -> "BuiltIn":
         """The learner for a user who sets these names."""

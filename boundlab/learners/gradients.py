@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from boundlab.core.learner import Descent
 from boundlab.core.prediction import score
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
@@ -106,10 +105,6 @@ class GradientLearner(BuiltIn):
     def default_of(self, name: str, setting: Setting) -> None:
         """The rate at which a loss is mixable means nothing to it."""
 
-    def descent(self, setting: Setting) -> Descent | None:
-        gentle = setting.prediction == "draw" or setting.loss in ("absolute", "square")
-        return self.descends if gentle else None
-
     def obstacle(self, setting: Setting) -> str | None:
         return setting.why_no_gradient
 
@@ -181,14 +176,14 @@ LEARNERS = (
         "eg",
         "multiplies each weight by exp(-eta * gradient)",
         exponential("eta", rebuilds=False),
-        descends="exponential",
+        descent="exponential",
     ),
     _ProjectingLearner(
         "ogd",
         "steps against the gradient, and projects onto the simplex",
         _projected,
         crowds=False,
-        descends="additive",
+        descent="additive",
     ),
     _tracking(
         "fixed-share-eg",

@@ -202,7 +202,7 @@ LEARNERS = (
         {"eta": None},
         rate="eta",
         schedules=("eta",),
-        descends="exponential",
+        descent="exponential",
     ),
     _draws(
         "anytime-hedge",

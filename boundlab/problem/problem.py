@@ -14,7 +14,7 @@ from boundlab.bounds.catalogue import theorems_of
 from boundlab.bounds.theorem import Theorem
 from boundlab.comparators import COUNTS
 from boundlab.core.claim import Claim
-from boundlab.core.comparator import Comparator, Member
+from boundlab.core.comparator import EFFORT, Comparator, Member
 from boundlab.core.learner import Learner, Point
 from boundlab.core.quantity import Abbreviation, PlayedGame, Quantity
 from boundlab.core.sequence import Sequence
@@ -138,12 +138,16 @@ class Problem:
         return "prior" in self.reads and self.learner.takes_prior
 
     def member(
-        self, run: PlayedGame, counts: Mapping[str, int], choice: Array | None = None
+        self,
+        run: PlayedGame,
+        counts: Mapping[str, int],
+        choice: Array | None = None,
+        effort: float = EFFORT,
     ) -> Member:
         """The member with these counts that `choice` names in one game, or else the best one."""
         if choice is not None:
             return self.comparator.chosen(run, counts, choice)
-        found = self.comparator.best(run, counts)
+        found = self.comparator.best(run, counts, effort)
         return self.comparator.chosen(run, counts, found.choice) if self.every else found
 
     @cached_property

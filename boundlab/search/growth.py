@@ -48,6 +48,8 @@ _LATE = 1 / 4
 _PRECISION = 1100
 # Only a built-in learner's games are so long that a class can take more table entries than this.
 _MOST_WORK = 1e7
+# In table entries. A good member of a class shows a trend as well as the best one does.
+_EFFORT = 3e6
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def measured(problem: Problem, point: Point, tested: Tested) -> Measure | None:
         whole = {count.name: int(chosen[count.name]) for count in counts}
         if problem.learner.trusted and problem.comparator.work(trace.game, whole) > _MOST_WORK:
             return None
-        values = final_values(problem, point, trace.member(0, T), whole, None)
+        values = final_values(problem, point, trace.member(0, T), whole, None, _EFFORT)
         return Measure(point, values, float(pressure(problem, values)), error=tested.error)
 
     classes = [point]

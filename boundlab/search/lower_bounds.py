@@ -1,4 +1,4 @@
-"""Lower bounds on the regret, of every learner or of one that descends at a constant rate."""
+"""Lower bounds on the regret, of every learner or of one whose update is known."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -8,7 +8,7 @@ import numpy as np
 from flint import arb
 
 from boundlab.adversaries.placement import Placement
-from boundlab.core.learner import Descent
+from boundlab.core.learner import Descent, Learner
 from boundlab.core.setting import UNIT, Setting
 from boundlab.formulas import Formula
 from boundlab.numerics.arrays import balls
@@ -70,15 +70,12 @@ class _Coin(NamedTuple):
     symmetric: bool
 
 
-def lower_bounds(
-    setting: Setting, *, draws: bool, shifts: bool = False, descent: Descent | None = None
-) -> Iterator[LowerBound]:
-    """Those that hold in a setting, where the comparator may make `shifts` or not.
+def lower_bounds(setting: Setting, *, draws: bool, shifts: bool = False) -> Iterator[LowerBound]:
+    """Those for every learner in a setting, where the comparator may make `shifts` or not.
 
-    If the learner surely `draws`, it loses the experts' mean loss. If its `descent` is known, its
-    rate is eta.
+    If the learner surely `draws`, it loses the experts' mean loss.
     """
-    if (coin := _coin(setting)) is None or not coin.least - coin.right > _NEGLIGIBLE:
+    if (coin := _telling_coin(setting)) is None:
         return
     yield from (bounds := [*_against_one_expert(setting, coin, draws=draws)])
     for bound in bounds if shifts else ():
@@ -87,8 +84,32 @@ def lower_bounds(
         # Under log loss, the learner must pay to name the trials on which two sure experts swap.
         sizes = Sizes("n", "2^s", "1", "2"), Sizes("n", "s*2^s", "s", "2")
         yield LowerBound("k*ln((T - 1)/k)", arb(0), arb(0), sizes)
-    if descent and coin.wrong.is_finite() and setting.prediction in ("draw", "average"):
-        yield from _at_a_rate(setting, coin, descent)
+
+
+def own_lower_bounds(learner: Learner, setting: Setting, *, shifts: bool) -> Iterator[LowerBound]:
+    """Those that follow from what is known of this learner's update."""
+    if (coin := _telling_coin(setting)) is None:
+        return
+    # Under these losses, the gradient at the average is at most twice as steep as the loss.
+    gentle = setting.prediction == "average" and setting.loss in ("absolute", "square")
+    if learner.descent and coin.wrong.is_finite() and (gentle or setting.prediction == "draw"):
+        yield from _at_a_rate(setting, coin, learner.descent)
+    if learner.unbiased and shifts and coin.right == 0:
+        yield _after_an_unlucky_draw(coin)
+
+
+def _after_an_unlucky_draw(coin: _Coin) -> LowerBound:
+    """An unbiased estimate leaps by 1/p when an arm of probability p is drawn, and buries that arm.
+
+    Let X = T/(68*ln(T)^2), for losses up to 1. For T/4 trials nobody loses, and from then on the
+    rate changes little. For T/4 more, one arm loses just enough to bring its probability to about
+    1/X. By Kolmogorov's inequality that works half the time. (At a very low rate it loses 1, and
+    its estimate passes X anyway.) It then loses 1 for 2*X trials, and with probability 0.7 is
+    drawn, which adds at least 0.29*X. From then on only the others lose. By Markov's inequality,
+    half the time it takes their estimates 0.145*X trials to catch up, each of which costs 1/2.
+    """
+    form = f"T/({_rounded_up(6000 / coin.wrong):.7g}*ln(T)^2) - n"
+    return LowerBound(form, arb(0), arb(0), (Sizes("n", "s", "1", "2"),), universal=False)
 
 
 def _at_a_rate(setting: Setting, coin: _Coin, descent: Descent) -> Iterator[LowerBound]:
@@ -136,6 +157,11 @@ def _in_sections(bound: LowerBound) -> Iterator[LowerBound]:
     form = "(k + 1 - n)*" + bound.form.format(n="floor(n/2)", T=length)
     sizes = [Sizes("max(n, 4)", f"(s + 1)*{T}", "s", "max(n, 4)") for T in "Ts"]
     yield bound._replace(form=form, sizes=(*sizes,))
+
+
+def _telling_coin(setting: Setting) -> _Coin | None:
+    coin = _coin(setting)
+    return coin if coin and coin.least - coin.right > _NEGLIGIBLE else None
 
 
 def _coin(setting: Setting) -> _Coin | None:

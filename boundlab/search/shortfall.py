@@ -19,7 +19,7 @@ from boundlab.numerics.balls import Exact, ball
 from boundlab.problem.problem import Problem
 from boundlab.problem.space import ParameterSpace
 from boundlab.search.directions import Move
-from boundlab.search.lower_bounds import LowerBound, lower_bounds
+from boundlab.search.lower_bounds import LowerBound, lower_bounds, own_lower_bounds
 
 Values = Mapping[str, Exact]
 
@@ -58,13 +58,20 @@ def shortfall(problem: Problem) -> Shortfall | None:
     # A user's code may make predictions of its own, whatever the setting says.
     draws = problem.learner.trusted and problem.setting.prediction == "draw"
     shifts = problem.comparator.may_shift and start["n"] > 1  # a lone expert has nowhere to shift
-    descent = problem.learner.descent(problem.setting)
+    limits = map(claim.expanded, problem.limits)
+    conditions = (*dict.fromkeys((*claim.conditions, *space.constraints, *limits)),)
     with ctx.workprec(_PRECISION):
-        for bound in lower_bounds(problem.setting, draws=draws, shifts=shifts, descent=descent):
+        for bound in (
+            *lower_bounds(problem.setting, draws=draws, shifts=shifts),
+            *own_lower_bounds(problem.learner, problem.setting, shifts=shifts),
+        ):
             for sizes in bound.sizes:
-                scales = [_Comparison(space, bound, sizes.at(s, start), start) for s in _SCALES]
-                if scales[-1].failure():
-                    point = next(filter(None, map(_Comparison.failure, scales)))
+                *smaller, largest = (
+                    _Comparison(space, conditions, bound, sizes.at(s, start), start)
+                    for s in _SCALES
+                )
+                if point := largest.failure():
+                    point = next(filter(None, map(_Comparison.failure, smaller)), point)
                     return Shortfall(bound.regret, point, sizes.growing, bound.universal)
     return None
 
@@ -74,6 +81,7 @@ class _Comparison:
     """A claim beside one lower bound, at the `sizes` of one game. Parameters begin at `start`."""
 
     space: ParameterSpace
+    conditions: tuple[Formula, ...]
     bound: LowerBound
     sizes: Values
     start: Values
@@ -88,7 +96,7 @@ class _Comparison:
         point |= {name: self.sizes[name] for name in ("n", "T")}
         point |= self._member if self.problem.comparator.may_shift else {}
         point |= {name: _inside(*ends) for name, ends in self._own.items()}
-        if not all(x.decide(point) for x in self._conditions if x.used <= {"n", "T"}):
+        if not all(x.decide(point) for x in self.conditions if x.used <= {"n", "T"}):
             return None
         least = self._margin(point)
         strides = ball(point["T"]).log() + ball(point["n"]).log().log1p()
@@ -122,18 +130,12 @@ class _Comparison:
 
     def _is_allowed(self, values: Values) -> bool:
         own = all(ball(low) < ball(values[x]) < ball(high) for x, (low, high) in self._own.items())
-        return own and all(x.used <= values.keys() and x.decide(values) for x in self._conditions)
+        return own and all(x.used <= values.keys() and x.decide(values) for x in self.conditions)
 
     @cached_property
     def _regret(self) -> Formula:
         regret = Formula.of(self.bound.regret)
         return regret if self.bound.universal else self.problem.claim.expanded(regret)
-
-    @cached_property
-    def _conditions(self) -> tuple[Formula, ...]:
-        claim = self.problem.claim
-        limits = map(claim.expanded, self.problem.limits)
-        return (*dict.fromkeys((*claim.conditions, *self.space.constraints, *limits)),)
 
     @cached_property
     def _member(self) -> Values:

@@ -6,8 +6,8 @@ A *stride* in a direction multiplies the sizes or parameters that it names by ab
 """
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
@@ -52,6 +52,7 @@ _HARDEST = 2
 _RUN_UP = 3
 # Where n and T start, if they are to grow in proportion.
 _SQUARE = {"n": 16, "T": 32}
+_PLAINLY_MORE_THAN_TWICE = 2.5
 # The crowds that are followed in T. Each has a quarter of the ln(n) of the one before.
 _CROWDS = [float(MAX_CROWD) ** STRIDE**-back for back in range(3)]
 
@@ -197,14 +198,26 @@ class Trend:
     def _grow_in_proportion(self) -> Iterator[Batch]:
         """A regret that grows as a power of n shows it where there are as many trials as experts.
 
-        No bandit can learn in such games, so its trend holds beyond them. Another's may not.
+        No bandit can learn in such games, so its trend holds beyond them. Another learner may only
+        be slow to start, unless its regret is also seen to outgrow ln(n) at a fixed T.
         """
-        turned = not self._problem.tactics.draws
+        turned, leads = not self._problem.tactics.draws, self._pursuit.leads
         for family, game in self._hardest_games():
             yield from self._pursuit.lead_from(
                 family, {**game.point, **_SQUARE}, IN_PROPORTION, turned=turned
             )
+        leads.sort(key=lambda lead: -lead.last.pressure)
+        for rank, lead in enumerate(leads[:_HARDEST]):
+            if turned and (yield from self._outgrows_the_logarithm(lead)):
+                leads[rank] = replace(lead, turned=False)
         yield from self._pursuit.pursue()
+
+    def _outgrows_the_logarithm(self, lead: Lead) -> Generator[Batch, None, bool]:
+        """Squaring n doubles ln(n). Whether it does much more than that to the regret."""
+        n, point = _SQUARE["n"], {**lead.last.point, "T": _LONGEST_HARD_GAME}
+        few = yield from self._games.play(lead.family, {**point, "n": n}, 1)
+        many = few and (yield from self._games.play(lead.family, {**point, "n": n * n}, 1))
+        return bool(few and many and many.regret > _PLAINLY_MORE_THAN_TWICE * few.regret > 0)
 
     def _lengthen_crowds(self, spare: float) -> Iterator[Batch]:
         """A term in ln(n) alone hides the order in n, until T is many times ln(n)."""

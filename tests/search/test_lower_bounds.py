@@ -16,7 +16,7 @@ from boundlab.core.losses import CLASSICAL_LOSSES, LOSSES
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.formulas import Formula
-from boundlab.search.lower_bounds import lower_bounds
+from boundlab.search.lower_bounds import lower_bounds, own_lower_bounds
 from boundlab.search.shortfall import shortfall
 from zoo import valid
 
@@ -99,8 +99,7 @@ def test_a_rate_costs_as_much_as_is_said(learner, options, eta):
     """The first bound is for one right expert, and any second for two halves that err in turn."""
     problem = Request(learner=learner, claim="regret <= n*T/eta", **options).problems()[0]
     setting, point = problem.setting, {"n": 41, "T": 201, "eta": Fraction(eta)}
-    descent = problem.learner.descent(setting)
-    bounds = [x for x in lower_bounds(setting, draws=False, descent=descent) if not x.universal]
+    bounds = [*own_lower_bounds(problem.learner, setting, shifts=False)]
     t, expert = np.ogrid[: point["T"], : point["n"]]
     for bound, errs in zip(bounds, [(expert > 0) | (t < 0), (expert + t) % 2], strict=False):
         unit = Sequence(errs * 1.0, np.zeros(point["T"])).as_batch()
@@ -109,6 +108,35 @@ def test_a_rate_costs_as_much_as_is_said(learner, options, eta):
         trace = problem.play(point, game, np.random.default_rng(0))
         assert trace.regret[-1] >= Formula.of(bound.regret).floats(point) > 0
     assert len(bounds) == 1 + (learner == "hedge")
+
+
+def test_an_unlucky_draw_costs_as_much_as_is_said():
+    """The game of the proof, with two arms. The wait for each draw of the poor arm is geometric."""
+    problem = Request(learner="exp3", claim="regret <= k/eta", against="path").problems()[0]
+    *_, bound = own_lower_bounds(problem.learner, problem.setting, shifts=True)
+    T, eta, rng = 1e7, 1e-3, np.random.default_rng(0)
+    X = T / (68 * math.log(T) ** 2)
+
+    def estimate_after(trials, loss, estimate):
+        while (trials := trials - rng.geometric(p := 1 / (1 + math.exp(eta * estimate)))) >= 0:
+            estimate += loss / p
+        return estimate
+
+    slight = math.log(X / 2) / (eta * T / 4)
+    estimates = [estimate_after(2 * X, 1, estimate_after(T / 4, slight, 0)) for _ in range(3)]
+    assert np.median(estimates) > 0.29 * X
+    assert 0.35 * (0.145 * X - 1) / 4 > Formula.of(bound.regret).floats({"n": 2, "T": T}) > 0
+
+
+@pytest.mark.parametrize(
+    ("learner", "falls_short"),
+    [("exp3", True), ("anytime-exp3", True), ("exp3-ix", False), ("tsallis-inf", False)],
+)
+def test_exponential_weights_on_unbiased_estimates_cannot_track(learner, falls_short):
+    params = {"eta": "1/sqrt(n*T)"} if learner.startswith("exp3") else {}
+    claim = "regret <= 50*(k + 1)*n*T^(3/4)"
+    assert bool(_shortfall(learner, claim, against="path", params=params)) == falls_short
+    assert not _shortfall(learner, claim, against="path", params=params | {"k": 0})
 
 
 def test_naming_the_shifts_costs_as_much_as_is_said():

@@ -305,6 +305,7 @@ def test_a_break_that_is_too_long_for_balls_is_inconclusive(monkeypatch):
     [
         ("tsallis-inf", "regret <= 10*n*ln(T + 1)", ("T",)),
         ("regret-matching-plus", "regret <= 3*sqrt(n*(t2 - t1 + 1))*ln(t2 + 1)", ("T",)),
+        ("regret-matching-plus", "regret <= 30*sqrt(T)*ln(n)", ("n", "T")),
         ("optimistic-hedge", "regret <= 25*sqrt(ln(n))/eta + eta*T", ("n", "T")),
         ("boa", "regret <= 30*sqrt(ln(n))/eta + eta*sum(r^2)", ("n", "T")),
     ],
