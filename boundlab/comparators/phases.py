@@ -103,8 +103,9 @@ def fitted_phases(objective: Objective, partition: Callable[[Floats], Indices]) 
     path = partition(shortlist.losses[:, 0])
     if not objective.is_linear and len(used := np.unique(path)) <= _MOST_REFITTED:
         solved = np.array([objective.on(path == each).solved(0).weights for each in used])
-        shortlist = _distinct(shortlist, rounded(solved))
-        path = partition(shortlist.losses[:, 0])
+        longer = _distinct(shortlist, rounded(solved))
+        if len(longer.fitted) > len(shortlist.fitted):
+            shortlist, path = longer, partition(longer.losses[:, 0])
     return np.asarray(shortlist.along(path[:, None])[:, 0])
 
 
