@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.timing import seconds
+from benchmarks.timing import seconds, side_by_side
 from boundlab.comparators import best_partition, best_partitions
 from boundlab.comparators.partitions.penalty import penalised
 from boundlab.numerics.arrays import Floats, Indices
@@ -35,7 +35,7 @@ def one_partition() -> tuple[float, float]:
     losses, shifts = np.random.default_rng(0).random((20_000, 100)), 20
     ours, theirs = partial(best_partition, losses, shifts=shifts), partial(_traced, losses, shifts)
     np.testing.assert_array_equal(ours().path, theirs())
-    return seconds(ours), seconds(theirs)
+    return side_by_side(ours, theirs)
 
 
 def partition_growth() -> tuple[float, float]:

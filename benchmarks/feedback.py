@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import boundlab
-from benchmarks.timing import seconds
+from benchmarks.timing import side_by_side
 from boundlab.numerics.arrays import Array
 
 ETA, ALPHA, GAMMA, THETA, BANDIT_ETA = 0.5, 0.01, 0.1, 0.02, 0.01
@@ -113,4 +113,4 @@ def against_its_loop(name: str, T: int, n: int) -> tuple[float, float]:
         advice, outcomes = advice.round(), outcomes.round()
     ours = partial(boundlab.run, name, advice, None if name in BANDITS else outcomes, params=params)
     np.testing.assert_allclose(ours().losses[:30], [*loop(advice[:30], outcomes[:30])], rtol=1e-6)
-    return seconds(ours), seconds(lambda: [*loop(advice, outcomes)])
+    return side_by_side(ours, lambda: [*loop(advice, outcomes)])

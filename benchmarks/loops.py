@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import boundlab
-from benchmarks.timing import seconds
+from benchmarks.timing import side_by_side
 from boundlab.numerics.arrays import Array
 
 ETA, ALPHA = 0.5, 0.01
@@ -91,4 +91,4 @@ def against_its_loop(title: str, T: int, n: int) -> tuple[float, float]:
     (name, params, loop), losses = LOOPS[title], np.random.default_rng(0).random((T, n))
     ours = partial(boundlab.run, name, losses, params=params)
     np.testing.assert_allclose(ours().losses[:100], [*loop(losses[:100])])
-    return seconds(ours), seconds(lambda: [*loop(losses)])
+    return side_by_side(ours, lambda: [*loop(losses)])

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import boundlab
-from benchmarks.timing import seconds
+from benchmarks.timing import side_by_side
 from boundlab.numerics.arrays import Array
 
 ETA = 0.1
@@ -35,7 +35,7 @@ def against_its_loop(name: str, T: int, n: int) -> tuple[float, float]:
     params = {"eta": ETA} if name in ("ml-prod", "boa") else {}
     ours, theirs = partial(boundlab.run, name, losses, params=params), partial(_loop, name, losses)
     np.testing.assert_allclose(ours().losses[:100], theirs()[:100])
-    return seconds(ours), seconds(theirs)
+    return side_by_side(ours, theirs)
 
 
 def _loop(name: str, losses: Array) -> Array:
