@@ -75,16 +75,22 @@ class ExponentialWeights(Totals):
         return Weights.from_logs(logs if present is None else np.where(present, logs, -np.inf))
 
     def converse(self, state: State, trials: range, reply: Reply) -> tuple[Weights, State]:
-        """The log-weights are centred only when the masses have drifted far from 1."""
-        if self.rebuilds:
+        """The log-weights are centred only when the masses have drifted far from 1.
+
+        To rebuild them at a new rate is to multiply them by its ratio to the old one.
+        """
+        rates = self.eta[trials.start : trials.stop + 1]
+        if self.rebuilds and not (self.log_prior is None and rates.min() > 0):
             return super().converse(state, trials, reply)
+        scales = rates if self.rebuilds else np.ones(len(rates))  # from totals to log-weights
         n, start = len(state[0]), 0.0 if self.log_prior is None else self.log_prior
         logs, masses, sums = np.empty((len(trials) + 1, n)), np.empty((len(trials), n)), []
-        logs[0], rates = start - state[0], self.eta[trials.start : trials.stop].tolist()
+        logs[0], ratios = start - scales[0] * state[0], scales[1:] / scales[:-1]
+        steps = zip(trials, rates.tolist(), ratios.tolist(), masses, logs[1:], strict=False)
         # NumPy is quickest with an array for a scalar, and with room for its result.
         factor, ones, step, before = np.zeros(()), np.ones(n), np.empty(n), logs[0]
         with np.errstate(over="ignore", invalid="ignore"):
-            for t, rate, row, after in zip(trials, rates, masses, logs[1:], strict=True):
+            for t, rate, ratio, row, after in steps:
                 if not 1 / _FAR < (total := float(np.exp(before, row).dot(ones))) < _FAR:
                     before -= before.max()
                     total = float(np.exp(before, row).dot(ones))
@@ -92,7 +98,10 @@ class ExponentialWeights(Totals):
                 size, direction = reply(t, row, total)
                 factor[()] = rate * size
                 before = np.subtract(before, np.multiply(direction, factor, step), after)
-            totals = np.where(start > -np.inf, start - before, 0)
+                if ratio != 1:
+                    factor[()] = ratio
+                    before *= factor
+            totals = np.where(start > -np.inf, start - before, 0) / scales[-1]
         column = np.c_[sums]
         return Weights(masses, lambda: logs[:-1] - log(column), column), (totals, *state[1:])
 
