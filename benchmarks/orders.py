@@ -132,7 +132,8 @@ CLAIMS = (
         ("C*sqrt(k + 1)*n*ln(n*T/alpha)/gamma + C*(gamma + alpha/gamma)*T",),
         {"assume": ("gamma > 0", "alpha > 0")},
     ),
-    Claims("tsallis-inf", ("C*sqrt((k + 1)*n*T*ln(n*T))",)),
+    Claims("tsallis-inf anytime-exp3", ("C*sqrt((k + 1)*n*T*ln(n*T))",)),
+    Claims("exp3", ("C*(k + 1)*ln(n*T)/eta + C*eta*n*T",)),
     # On other ranges.
     *(
         Claims(

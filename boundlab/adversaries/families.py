@@ -83,7 +83,7 @@ def _one_by_one(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
     return Sequence(advice * 1.0, np.zeros(spec.T)).as_batch()
 
 
-def _relay(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
+def relay(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
     """`classics.relay`. In a crowd, each expert of the pool has a column. The rest share one."""
     if not (spec.crowd and spec.m):
         return classics.relay(spec, rng)
@@ -100,7 +100,7 @@ def _laps(
     """A relay in sections of one length, so that the shifts grow with the game."""
     if spec.k is None or spec.n < 2:
         return None
-    return _relay(replace(spec, aims={"k": int(spec.T / lap), "m": min(pool, spec.n)}), rng)
+    return relay(replace(spec, aims={"k": int(spec.T / lap), "m": min(pool, spec.n)}), rng)
 
 
 def _paced_laps(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
@@ -121,7 +121,7 @@ FAMILIES: tuple[Propose, ...] = (
     classics.rota,
     partial(classics.rota, spared=False),
     _comeback,
-    _relay,
+    relay,
     classics.straddle,
     splitting.lower_bound,
     _halvings,

@@ -22,12 +22,12 @@ np.empty(16 * _BLOCK)
 # The squares of larger numbers, and their sums, would near the limit of floats.
 _LARGEST = 1e100
 # A trial with this many experts takes about twice as long as one with two.
-_EXPERTS_A_STEP = 100
+EXPERTS_A_STEP = 100
 
 
 def steps_a_trial(columns: int) -> int:
     """What a trial costs of a search's budget. A wide one costs more, to bound the time."""
-    return -(-columns // _EXPERTS_A_STEP)
+    return -(-columns // EXPERTS_A_STEP)
 
 
 @dataclass(frozen=True, eq=False)

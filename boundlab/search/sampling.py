@@ -13,7 +13,7 @@ from flint import ctx
 
 from boundlab.core.comparator import Candidates
 from boundlab.core.learner import Point, never_exact
-from boundlab.core.sequence import Sequence, steps_a_trial
+from boundlab.core.sequence import EXPERTS_A_STEP, Sequence, steps_a_trial
 from boundlab.core.trace import Trace
 from boundlab.judge.betting import FALSE_ALARM_RATE, Stakes
 from boundlab.judge.certify import BASE_PRECISION, exact_values
@@ -55,6 +55,8 @@ class FreshRuns:
     def within(self, steps: int) -> int:
         """How many runs take that long."""
         game = self.finding.game
+        if self.problem.learner.batched:  # its runs go side by side, so only their advice counts
+            return steps * EXPERTS_A_STEP // game.advice.size
         return steps // ((game.T + _SETUP_STEPS) * steps_a_trial(game.columns))
 
     def runs(self, count: int) -> Trace:

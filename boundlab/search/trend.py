@@ -17,6 +17,7 @@ from boundlab.adversaries.families import (
     FAMILIES,
     NOISY,
     ROUND,
+    relay,
     repetitions_of,
     rounds,
 )
@@ -99,6 +100,7 @@ class Trend:
             partial(self._tune, spare),
             partial(self._slow_comebacks, spare),
             self._grow_in_proportion,
+            partial(self._multiply_shifts, spare),
             partial(self._lengthen_crowds, spare),
         ):
             if spare and not self.outlook:
@@ -218,6 +220,20 @@ class Trend:
         few = yield from self._games.play(lead.family, {**point, "n": n}, 1)
         many = few and (yield from self._games.play(lead.family, {**point, "n": n * n}, 1))
         return bool(few and many and many.regret > _PLAINLY_MORE_THAN_TWICE * few.regret > 0)
+
+    def _multiply_shifts(self, spare: float) -> Iterator[Batch]:
+        """Follow a relay with sqrt(T) shifts, if each of those costs more than a lone shift does.
+
+        Shifts then make the learner slower. Any other learner may only need longer sections.
+        """
+        start, shifts = {**self._first, "T": _LONGEST_HARD_GAME}, math.isqrt(_LONGEST_HARD_GAME)
+        for count in [x for x in self._problem.comparator.counts if x.along][:1]:
+            one = yield from self._games.play(relay, start, 1)
+            many = one and (yield from self._games.play(relay, {**start, count.name: shifts}, 1))
+            if one and many and many.regret > shifts * one.regret > 0:
+                way = {count.name: Move(1 / 2)} | LONGER
+                yield from self._pursuit.lead_from(relay, many.point, way)
+        yield from self._pursuit.pursue(spare)
 
     def _lengthen_crowds(self, spare: float) -> Iterator[Batch]:
         """A term in ln(n) alone hides the order in n, until T is many times ln(n)."""

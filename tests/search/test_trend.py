@@ -18,6 +18,7 @@ from boundlab.problem.space import ParameterSpace
 from boundlab.search.directions import STRIDE
 from boundlab.search.growth import Measure, long_run
 from boundlab.search.runner import Runner
+from boundlab.search.sampling import BET_STEPS
 from boundlab.search.search import Search
 from tests.usercode.libraries import RegretMatching
 from zoo import valid
@@ -472,3 +473,32 @@ def test_a_learner_tuned_to_many_shifts_is_judged_in_little_memory():
     tested, peak = runner.test(point, game), tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert tested.screening.closest.counts == {"k": 2999} and peak < 20e6
+
+
+@pytest.mark.slow
+def test_a_learner_that_each_shift_makes_slower_is_seen_not_to_track():
+    claim = "regret <= 9*sqrt((k + 1)*n*T)"
+    found = _search("regret-matching-plus", claim, 200_000, against="path")
+    assert found.outlook.grow == ("k", "T")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("share", "claim", "against"),
+    [
+        ({}, "regret <= 500*ln(n) + T/4000", "expert"),
+        ({"share": "0.9999*v + 0.0001/n"}, "regret <= 500*(k + 1)*(ln(n) + 10) + T/19", "path"),
+    ],
+)
+def test_a_rule_that_is_only_slow_to_start_shows_no_trend(share, claim, against):
+    """Its rate of 1/500 has no name, so nothing tells the search how long it needs to learn."""
+    rule = boundlab.Rule(state={"w": ["1", "w*exp(-l/500)"]}, weight="w", **share)
+    found = _search(rule, claim, 200_000, against=against)
+    assert found.games["trend"] and not (found.witness or found.outlook)
+
+
+@pytest.mark.slow
+def test_a_built_in_bandit_has_runs_enough_for_a_bet_on_a_long_game():
+    claim, params = "regret <= 7*sqrt((k + 1)*n*T*ln(n*T))", {"gamma": "min(1, sqrt(n*ln(n)/T))"}
+    result = boundlab.check("exp3-gains", claim, params=params, against="path", assume="n >= 2")
+    assert result.witness.evidence["runs"] * result.witness.T > BET_STEPS
