@@ -48,7 +48,7 @@ def rows() -> Iterator[Row]:
                 target,
                 "river",
             )
-    for T, n in ((20000, 10), (2000, 1000)):
+    for T, n in ((20000, 10), (2000, 1000), (2000, 10000)):
         for title in loops.LOOPS:
             measure = partial(loops.against_its_loop, title, T, n)
             yield Row(f"a run of {title}, T = {T}, n = {n}", measure, 1, "its own loop")

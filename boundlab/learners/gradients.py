@@ -23,7 +23,7 @@ from boundlab.learners.engine import AlgorithmPlayer, Played
 from boundlab.learners.fixed_share import to_start_vector
 from boundlab.learners.hedge import exponential
 from boundlab.learners.mixing_past import UNIFORM_PAST
-from boundlab.numerics.arrays import Array, is_one_vector, least
+from boundlab.numerics.arrays import Array, is_one_vector, least, quick_dot
 from boundlab.numerics.simplex import nearest_mixture
 from boundlab.numerics.weights import Weights
 
@@ -48,11 +48,12 @@ class GradientPlayer(AlgorithmPlayer):
         setting, trials = self.setting, range(self.t, self.t + block.T)
         rows, outcomes, made = [*block.advice], block.outcomes.tolist(), [0.0] * block.T
         slope, first, (low, high) = setting.function.slope, self.t, setting.hull
+        dot = quick_dot(rows[0])
         assert slope is not None
 
         def gradient(t: int, masses: Array, total: float) -> tuple[float, Array]:
             t -= first
-            mean = float(masses.dot(rows[t])) / total
+            mean = float(dot(masses, rows[t])) / total
             made[t] = mean = low if mean < low else high if mean > high else mean
             return float(slope(outcomes[t], mean)), rows[t]
 

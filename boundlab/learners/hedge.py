@@ -89,11 +89,12 @@ class ExponentialWeights(Totals):
         steps = zip(trials, rates.tolist(), ratios.tolist(), masses, logs[1:], strict=False)
         # NumPy is quickest with an array for a scalar, and with room for its result.
         factor, ones, step, before = np.zeros(()), np.ones(n), np.empty(n), logs[0]
+        dot = quick_dot(ones)
         with np.errstate(over="ignore", invalid="ignore"):
             for t, rate, ratio, row, after in steps:
-                if not 1 / _FAR < (total := float(np.exp(before, row).dot(ones))) < _FAR:
+                if not 1 / _FAR < (total := float(dot(np.exp(before, row), ones))) < _FAR:
                     before -= before.max()
-                    total = float(np.exp(before, row).dot(ones))
+                    total = float(dot(np.exp(before, row), ones))
                 sums.append(total)
                 size, direction = reply(t, row, total)
                 factor[()] = rate * size
@@ -102,7 +103,7 @@ class ExponentialWeights(Totals):
                     factor[()] = ratio
                     before *= factor
             totals = np.where(start > -np.inf, start - before, 0) / scales[-1]
-        column = np.c_[sums]
+        column = np.array(sums)[:, None]
         return Weights(masses, lambda: logs[:-1] - log(column), column), (totals, *state[1:])
 
 

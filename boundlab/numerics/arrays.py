@@ -189,8 +189,8 @@ def greatest(values: Array) -> Array:
 
 
 def is_one_vector(values: Array) -> bool:
-    """Whether these are floats for a single trial of a single game, and not very many."""
-    return values.ndim == 1 and len(values) <= ONE_THREAD and not values.dtype.hasobject
+    """Whether these are floats for a single trial of a single game."""
+    return values.ndim == 1 and not values.dtype.hasobject
 
 
 def quick_total(values: Array) -> Any:
@@ -213,10 +213,15 @@ def quick_greatest(values: Array) -> Any:
 def quick_dot(model: Array) -> Callable[[Array, Array], Any]:
     """The quickest `dot` for arrays like `model`, with a result that broadcasts against them."""
     if is_one_vector(model):
-        return np.ndarray.dot
+        return np.ndarray.dot if len(model) <= ONE_THREAD else _dot_in_parts
     if model.size <= ONE_THREAD:
         return lambda a, b: quick_total(a * b)
     return dot if model.ndim == 1 else lambda a, b: dot(a, b)[..., None]
+
+
+def _dot_in_parts(a: Array, b: Array) -> Any:
+    parts = (slice(first, first + ONE_THREAD) for first in range(0, len(b), ONE_THREAD))
+    return sum(a[..., part] @ b[part] for part in parts)
 
 
 def choose(condition: Any, then: Any, otherwise: Any) -> Any:

@@ -9,6 +9,7 @@ from flint import arb, ctx
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+import boundlab
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.core.trace import Scripted, Trials
@@ -172,3 +173,23 @@ def test_a_statistic_is_the_same_in_a_batch_and_in_narrow_balls(name):
         exact = measured(batch.member(4).in_balls())
     assert_close(measured(batch)[:, 4], exact)
     assert max(each.rad() for each in exact) < 1e-40 < exact[-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [
+        ("eg", {"eta": 0.5}),
+        ("fixed-share-eg", {"eta": 0.5, "alpha": 0.1}),
+        ("exp3", {"eta": 0.5}),
+        ("tsallis-inf", {}),
+        ("adahedge", {}),
+        ("ml-poly", {}),
+    ],
+)
+def test_a_wide_game_is_summed_in_parts_to_the_same_result(name, params):
+    rng = np.random.default_rng(0)
+    game = rng.random((30, 7)), rng.random(30) if name.endswith("eg") else None
+    whole = boundlab.run(name, *game, params=params)
+    with patch("boundlab.numerics.arrays.ONE_THREAD", 3):
+        in_parts = boundlab.run(name, *game, params=params)
+    assert in_parts.losses == pytest.approx(whole.losses, rel=1e-9)
