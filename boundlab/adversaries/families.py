@@ -1,5 +1,6 @@
 """Families of games, each with a member of every size, along which the search follows a trend."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -9,6 +10,7 @@ import numpy as np
 from boundlab.adversaries import classics, splitting
 from boundlab.adversaries.spec import MAX_CELLS, GameSpec, Propose
 from boundlab.core.sequence import Sequence
+from boundlab.numerics.arrays import Array
 
 _LAP, _NATS_A_LAP = 16, 4  # in trials, and in how far a wrong expert's log-weight falls
 _BAD_START = 1 / 3  # of the trials, so that the winner has time to spare in catching up
@@ -74,6 +76,26 @@ def _steady_winner(spec: GameSpec, rng: np.random.Generator) -> Sequence:
     return classics.games_from_misses(spec, np.where(np.arange(spec.columns) == 0, 0.5, others))
 
 
+def _late_riser(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
+    """The winner sleeps while the others err in turn, and wakes for the last sqrt(T) trials."""
+    t, expert = np.ogrid[: spec.T, : spec.columns]
+    return _seldom_awake(spec, t >= spec.T - math.isqrt(spec.T), (expert + t) % 2)
+
+
+def _rare_visitor(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
+    """The winner wakes on trials 1, 2, 4, 8 and so on. A learner that shares forgets it between."""
+    t = np.c_[1 : spec.T + 1]
+    return _seldom_awake(spec, t & (t - 1) == 0, np.zeros(()))
+
+
+def _seldom_awake(spec: GameSpec, awake: Array, meanwhile: Array) -> Sequence | None:
+    """When it is `awake`, the winner alone is right. The others' misses are `meanwhile` those."""
+    if not spec.setting.sleeping or spec.n < 2:
+        return None
+    winner, others = np.where(awake, 0, np.nan), np.where(awake, 1, meanwhile)
+    return classics.games_from_misses(spec, np.where(np.arange(spec.columns) == 0, winner, others))
+
+
 def _one_by_one(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
     """Each expert but the last errs in turn. A learner that trusts one at a time pays for all."""
     if spec.n * spec.T > MAX_CELLS:
@@ -137,6 +159,8 @@ LARGE_FAMILIES: tuple[Propose, ...] = (
     _steady_winner,
     _paced_laps,
     classics.slight_lead,
+    _late_riser,
+    _rare_visitor,
 )
 # A crowd of these takes a column for each halving.
 WIDENING = (_halvings, _restarted_halvings)

@@ -132,6 +132,11 @@ class Learner(ABC):
     @abstractmethod
     def origin(self) -> Origin: ...
 
+    @property
+    def formulas(self) -> "tuple[Formula, ...]":
+        """Those by which it plays, if it is written as formulas."""
+        return ()
+
     def runner(self, setting: Setting) -> "type[Runner] | None":
         """What plays its games and confirms its witnesses, if balls and bets are not enough."""
         return None

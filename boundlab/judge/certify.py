@@ -18,6 +18,9 @@ BASE_PRECISION, _TIE_BITS = 192, 2048
 _BITS_A_TRIAL = (1 / 16, 1, 4, 16)
 # The most bits, summed over a game's numbers, that a replay is given: about a minute's work.
 _MOST_BITS = 4e9
+# A learner that stores its whole past may handle so many weights in a replay, which takes about as
+# long. So many of them cost as much as one number of the game.
+_MOST_WEIGHTS, _WEIGHTS_A_NUMBER = 3e8, 100
 
 
 class TooLong(Exception):
@@ -38,8 +41,13 @@ def decided(problem: Problem, finding: Finding) -> Finding | None:
     replay is tried again with more bits.
     """
     T, claim = finding.game.T, problem.claim.expanded(problem.claim.formula)
+    parameters = problem.parameters(finding.point, in_balls=True)
+    weights = T * problem.learner.work(finding.game.columns, problem.setting, parameters)
+    if weights > _MOST_WEIGHTS:
+        raise TooLong
+    numbers = max(finding.game.advice.size, weights / _WEIGHTS_A_NUMBER)
     for bits in (BASE_PRECISION, *(2 * BASE_PRECISION + int(T * each) for each in _BITS_A_TRIAL)):
-        if bits > BASE_PRECISION and bits * finding.game.advice.size >= _MOST_BITS:
+        if bits > BASE_PRECISION and bits * numbers >= _MOST_BITS:
             raise TooLong
         with ctx.workprec(bits):
             try:

@@ -77,7 +77,7 @@ class ExponentialWeights(Totals):
     def converse(self, state: State, trials: range, reply: Reply) -> tuple[Weights, State]:
         """The log-weights are centred only when the masses have drifted far from 1.
 
-        To rebuild them at a new rate is to multiply them by its ratio to the old one.
+        If it `rebuilds`, a change of rate multiplies them by the new rate over the old.
         """
         rates = self.eta[trials.start : trials.stop + 1]
         if self.rebuilds and not (self.log_prior is None and rates.min() > 0):
@@ -86,7 +86,7 @@ class ExponentialWeights(Totals):
         n, start = len(state[0]), 0.0 if self.log_prior is None else self.log_prior
         logs, masses, sums = np.empty((len(trials) + 1, n)), np.empty((len(trials), n)), []
         logs[0], ratios = start - scales[0] * state[0], scales[1:] / scales[:-1]
-        steps = zip(trials, rates.tolist(), ratios.tolist(), masses, logs[1:], strict=False)
+        steps = zip(trials, rates[:-1].tolist(), ratios.tolist(), masses, logs[1:], strict=True)
         # NumPy is quickest with an array for a scalar, and with room for its result.
         factor, ones, step, before = np.zeros(()), np.ones(n), np.empty(n), logs[0]
         dot = quick_dot(ones)

@@ -20,6 +20,7 @@ from boundlab.search.stats import SearchStats
 # How the reason starts if a claim is inconclusive only for want of a witness.
 _SEEMS = "The claim seems to be"
 _IMPOSSIBLE, _TOO_STRONG = "No learner keeps this claim", "This learner cannot keep this claim"
+_UNBREAKABLE = "No game played could have broken the claim, whatever the learner had predicted."
 
 
 def seems_false(result: Result) -> bool:
@@ -35,7 +36,8 @@ def concluded(
 ) -> Result:
     """The result, with its witness and its closest game written out."""
     result = summary(problem, stats, proof, replayed=replayed)
-    in_doubt = result.verdict == "unrefuted" and not (proof or problem.theorem or replayed)
+    survived = result.verdict == "unrefuted" or result.reason == _UNBREAKABLE
+    in_doubt = survived and not (proof or problem.theorem or replayed)
     if in_doubt and (short := shortfall(problem)):
         result = replace(result, verdict="inconclusive", reason=_impossible(short), notes=[])
     witness, closest = (
@@ -136,7 +138,7 @@ def _why_untested(problem: Problem, stats: SearchStats, proved: bool) -> str | N
     if stats.outlook and problem.learner.trusted:
         return _outlook(stats)
     if not stats.breakable:
-        return "No game played could have broken the claim, whatever the learner had predicted."
+        return _UNBREAKABLE
     return None
 
 

@@ -54,6 +54,11 @@ def moved(point: Mapping[str, Any], way: Direction, strides: Any) -> dict[str, A
         return {**point, **{x: move.of(x, float(point[x]), strides) for x, move in way.items()}}
 
 
+def shifts_of(problem: Problem) -> str | None:
+    """The name of the comparator's number of shifts, if it has one."""
+    return next((count.name for count in problem.comparator.counts if count.along), None)
+
+
 def wider_for(problem: Problem) -> dict[str, Move]:
     return {"n": Move(1 if problem.allows_crowds else 1 / 2, of_log=True)}
 
@@ -73,7 +78,8 @@ def directions(space: ParameterSpace, *, leaps: bool) -> Iterator[Direction]:
     problem, wider = space.problem, wider_for(space.problem)
     counts = {count.name: _UP for count in problem.comparator.counts if count.along}
     yield from (LONGER, wider, wider | LONGER)
-    yield from ({name: _UP} | LONGER for name in [*counts][:1])
+    if shifts := shifts_of(problem):
+        yield {shifts: _UP} | LONGER
     for name in space.ladders:
         yield from ({name: move} | also for move in (_UP, _DOWN) for also in ({}, LONGER))
     if not leaps:

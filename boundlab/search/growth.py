@@ -18,7 +18,8 @@ from boundlab.core.trace import Trace
 from boundlab.judge.evaluate import final_values, screened_values
 from boundlab.numerics.arrays import Array, balls, exp
 from boundlab.problem.problem import Problem
-from boundlab.search.directions import ODDS, STRIDE, Direction, is_share, moved
+from boundlab.search.directions import STRIDE, Direction, is_share, moved
+from boundlab.search.regimes import dwarfs_the_constants, starts_to_learn
 from boundlab.search.runner import Tested
 
 # A game presses harder than another if its pressure is higher by this factor.
@@ -39,9 +40,6 @@ _FACTORS = np.geomspace(1.001, 1000, 2000)
 _DRIFT = 3
 # A value keeps to no power law if its exponent grows by this factor in a stride.
 _QUICKENING = 1.1
-# Where the experts differ little, a learner may need so many times ln(n)/eta trials to learn which
-# is best, or so many trials for each expert.
-_LEARNING_TIMES, _TRIALS_EACH = 16, 64
 # A trial that lies past this share of T in two games is taken to move with T.
 _LATE = 1 / 4
 # In bits. It tells a short interval's length from its ends, which may be as large as a float.
@@ -333,25 +331,12 @@ def is_headed_to_break(problem: Problem, games: Sequence[Measure], way: Directio
     if now.miss_a_value(before):
         return False
     fits = now, now.drifted(before), latest, now.without_offset(recent)
+    furthest = 1.0
     for laws in map(_PowerLaws.doubted, fits):
         strides = laws.strides_to_break()
         if not (strides and laws.is_possible(strides) and laws.first_sure_break(np.r_[strides])):
             return False
-    return not _starts_to_learn(problem, three[1][0].point, moved(last, way, 1))
-
-
-def _starts_to_learn(problem: Problem, here: Mapping[str, Any], there: Mapping[str, Any]) -> bool:
-    """Whether one game may be too short to find the best expert in, and the other is less so.
-
-    The regret grows in another way once the learner can. It may be held back by a low rate, or need
-    some trials for each expert, as a bandit and Regret Matching do.
-    """
-
-    def progress(point: Mapping[str, Any]) -> Array:
-        n, T, odds = (float(point.get(name, 1)) for name in ("n", "T", ODDS))
-        nats = np.log(n * odds) + problem.deepest_fall(point)
-        times = problem.rates(point) * problem.narrowing * T / nats
-        return np.array([times / _LEARNING_TIMES, T / n / _TRIALS_EACH])
-
-    now, then = progress(here), progress(there)
-    return bool(((now < 1) & (then > 2 * now)).any())
+        furthest = max(furthest, strides)
+    later = (moved(last, way, strides) for strides in (1, furthest))
+    learns = any(starts_to_learn(problem, three[1][0].point, there) for there in later)
+    return not learns and dwarfs_the_constants(problem, last, way)

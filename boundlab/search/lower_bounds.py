@@ -107,6 +107,7 @@ def _after_an_unlucky_draw(coin: _Coin) -> LowerBound:
     its estimate passes X anyway.) It then loses 1 for 2*X trials, and with probability 0.7 is
     drawn, which adds at least 0.29*X. From then on only the others lose. By Markov's inequality,
     half the time it takes their estimates 0.145*X trials to catch up, each of which costs 1/2.
+    That makes X/80, and n is taken off because X must be well above it.
     """
     form = f"T/({_rounded_up(6000 / coin.wrong):.7g}*ln(T)^2) - n"
     return LowerBound(form, arb(0), arb(0), (Sizes("n", "s", "1", "2"),), universal=False)

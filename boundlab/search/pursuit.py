@@ -63,16 +63,17 @@ class Lead:
     """Ever larger games of a family, along a direction.
 
     The claim would break so many strides `ahead` of the last: by a power law, or by a straight line
-    if the lead is only `hopeful`. A lead that has `turned` from another direction may owe its
-    growth to a size or a rate that it leaves behind, so it says nothing of games beyond reach.
-    Nor does one along a parameter, unless its rate is `tuned` to the length of a comeback.
+    if the lead is only `hopeful`. A lead is `doubted` if it may owe its growth to a size or a rate
+    that it leaves behind, as when it has turned from another direction. It then says nothing of
+    games beyond reach. Nor does one along a parameter, unless its rate is `tuned` to the length of
+    a comeback.
     """
 
     family: Propose
     games: tuple[Measure, ...]
     direction: Direction = field(default_factory=dict)
     ahead: float | None = None
-    turned: bool = False
+    doubted: bool = False
     tuned: bool = False
     misses: int = 0
     hopeful: bool = False
@@ -134,12 +135,12 @@ class Pursuit:
         start: Target,
         way: Direction,
         *,
-        turned: bool = False,
+        doubted: bool = False,
         tuned: bool = False,
     ) -> Iterator[Batch]:
         """Play two games a stride apart, and keep the lead if they promise anything."""
         if game := (yield from self.games.play(family, start, 1)):
-            yield from self._extend(Lead(family, (game,), way, turned=turned, tuned=tuned), 1, 1)
+            yield from self._extend(Lead(family, (game,), way, doubted=doubted, tuned=tuned), 1, 1)
 
     @np.errstate(over="ignore")
     def _priority(self, lead: Lead) -> tuple[int, float]:
@@ -167,8 +168,8 @@ class Pursuit:
         for direction in directions(self.games.runner.space, leaps=leaps):
             # What a wider game does to a longer one, `growth` allows for.
             lengthens = direction == LONGER and lead.direction.keys() <= IN_PROPORTION.keys()
-            turned = lead.turned or bool(lead.direction and not lengthens)
-            fresh = Lead(lead.family, (lead.last,), direction, turned=turned)
+            doubted = lead.doubted or bool(lead.direction and not lengthens)
+            fresh = Lead(lead.family, (lead.last,), direction, doubted=doubted)
             yield from self._extend(lead if direction == lead.direction else fresh, 1)
 
     def _follow(self, lead: Lead, ahead: float, share: float = _ON_THE_WAY) -> Iterator[Batch]:
@@ -240,4 +241,4 @@ class Pursuit:
         draws = self._problem.tactics.draws
         noisy = lead.family in NOISY or (draws and not self.games.leaps)
         endless = is_endless(lead.direction) or (lead.tuned and not draws)
-        return endless and not (lead.turned or noisy)
+        return endless and not (lead.doubted or noisy)

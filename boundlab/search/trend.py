@@ -33,6 +33,7 @@ from boundlab.search.directions import (
     along_parameters,
     moved,
     plain_directions,
+    shifts_of,
     wider_for,
 )
 from boundlab.search.enlarging import Enlarger
@@ -53,7 +54,8 @@ _HARDEST = 2
 _RUN_UP = 3
 # Where n and T start, if they are to grow in proportion.
 _SQUARE = {"n": 16, "T": 32}
-_PLAINLY_MORE_THAN_TWICE = 2.5
+# Squaring n doubles ln(n). A regret that it multiplies by this much grows faster than that.
+_BEYOND_A_LOGARITHM = 2.5
 # The crowds that are followed in T. Each has a quarter of the ln(n) of the one before.
 _CROWDS = [float(MAX_CROWD) ** STRIDE**-back for back in range(3)]
 
@@ -126,7 +128,7 @@ class Trend:
             starts.append((repetitions_of(problem.placement.in_unit(hard.game)), hard.point))
         for family, target in starts:
             if game := (yield from self._games.play(family, target)):
-                self._pursuit.leads.append(Lead(family, (game,), turned=target is not start))
+                self._pursuit.leads.append(Lead(family, (game,), doubted=target is not start))
 
     def _widen_one_trial(self) -> Iterator[Batch]:
         """Without crowds, only the shortest games can be made wide enough to show a trend in n."""
@@ -203,37 +205,41 @@ class Trend:
         No bandit can learn in such games, so its trend holds beyond them. Another learner may only
         be slow to start, unless its regret is also seen to outgrow ln(n) at a fixed T.
         """
-        turned, leads = not self._problem.tactics.draws, self._pursuit.leads
+        may_learn, leads = not self._problem.tactics.draws, self._pursuit.leads
         for family, game in self._hardest_games():
-            yield from self._pursuit.lead_from(
-                family, {**game.point, **_SQUARE}, IN_PROPORTION, turned=turned
-            )
+            start = {**game.point, **_SQUARE}
+            yield from self._pursuit.lead_from(family, start, IN_PROPORTION, doubted=may_learn)
         leads.sort(key=lambda lead: -lead.last.pressure)
         for rank, lead in enumerate(leads[:_HARDEST]):
-            if turned and (yield from self._outgrows_the_logarithm(lead)):
-                leads[rank] = replace(lead, turned=False)
+            if lead.doubted and (yield from self._outgrows_the_logarithm(lead)):
+                leads[rank] = replace(lead, doubted=False)
         yield from self._pursuit.pursue()
 
     def _outgrows_the_logarithm(self, lead: Lead) -> Generator[Batch, None, bool]:
-        """Squaring n doubles ln(n). Whether it does much more than that to the regret."""
         n, point = _SQUARE["n"], {**lead.last.point, "T": _LONGEST_HARD_GAME}
         few = yield from self._games.play(lead.family, {**point, "n": n}, 1)
         many = few and (yield from self._games.play(lead.family, {**point, "n": n * n}, 1))
-        return bool(few and many and many.regret > _PLAINLY_MORE_THAN_TWICE * few.regret > 0)
+        return bool(few and many and many.regret > _BEYOND_A_LOGARITHM * few.regret > 0)
 
     def _multiply_shifts(self, spare: float) -> Iterator[Batch]:
-        """Follow a relay with sqrt(T) shifts, if each of those costs more than a lone shift does.
+        """Follow a relay with sqrt(T) shifts, whose sections grow as fast as their number.
 
-        Shifts then make the learner slower. Any other learner may only need longer sections.
+        The learner may only need longer sections. Its rate tells whether it does. If that is not
+        known, each shift must cost more than a lone one, which shows that shifts make it slower.
         """
-        start, shifts = {**self._first, "T": _LONGEST_HARD_GAME}, math.isqrt(_LONGEST_HARD_GAME)
-        for count in [x for x in self._problem.comparator.counts if x.along][:1]:
-            one = yield from self._games.play(relay, start, 1)
-            many = one and (yield from self._games.play(relay, {**start, count.name: shifts}, 1))
-            if one and many and many.regret > shifts * one.regret > 0:
-                way = {count.name: Move(1 / 2)} | LONGER
-                yield from self._pursuit.lead_from(relay, many.point, way)
-        yield from self._pursuit.pursue(spare)
+        if not (count := shifts_of(self._problem)):
+            return
+        alone, shifts = {**self._first, "T": _LONGEST_HARD_GAME}, math.isqrt(_LONGEST_HARD_GAME)
+        start, way = {**alone, count: shifts}, {count: Move(1 / 2)} | LONGER
+        one = yield from self._games.play(relay, alone, 1)
+        many = yield from self._games.play(relay, start, 1)
+        if (
+            one
+            and many
+            and (self._problem.rates(many.point) or many.regret > shifts * one.regret > 0)
+        ):
+            yield from self._pursuit.lead_from(relay, start, way)
+            yield from self._pursuit.pursue(spare)
 
     def _lengthen_crowds(self, spare: float) -> Iterator[Batch]:
         """A term in ln(n) alone hides the order in n, until T is many times ln(n)."""
@@ -241,5 +247,5 @@ class Trend:
             return
         for (family, game), n in product(self._hardest_games()[:1], _CROWDS):
             start = {**game.point, "n": n, "T": _LONGEST_HARD_GAME}
-            yield from self._pursuit.lead_from(family, start, LONGER, turned=True)
+            yield from self._pursuit.lead_from(family, start, LONGER, doubted=True)
         yield from self._pursuit.pursue(spare)

@@ -139,11 +139,16 @@ class Definition:
         parts = (self.params, self.own, self.inputs, self.hints, self.shared, self.let, self.state)
         return frozenset().union(*parts) - {"l"}
 
+    @property
+    def formulas(self) -> tuple[Formula, ...]:
+        """Those by which it plays."""
+        states = (x for pair in self.state.values() for x in pair)
+        return (*filter(None, (self.weight, self.share, *states)),)
+
     @cached_property
     def mentioned(self) -> set[str]:
-        """The names and operators in the formulas by which it plays."""
-        played = (self.weight, self.share, *(x for pair in self.state.values() for x in pair))
-        return {name for formula in played if formula for name in _mentioned(formula)}
+        """The names and operators in those formulas."""
+        return {name for formula in self.formulas for name in _mentioned(formula)}
 
     def written_out(self, formula: Formula) -> Formula:
         """A formula as it was read, in the form that the rule's own have."""

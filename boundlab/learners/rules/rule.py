@@ -102,6 +102,10 @@ class Rule(BuiltIn):
         return Origin(builtin=True, rule=self.table)
 
     @property
+    def formulas(self) -> tuple[Formula, ...]:
+        return self.definition.formulas
+
+    @property
     def takes_prior(self) -> bool:
         return not self.definition.uniform
 

@@ -25,10 +25,9 @@ def by_matrices(
     table[0], posterior, mixed, multiply = pair[0], pair[0], spare[0], np.multiply
     rows, remembers = [*table], (matrices[:, 1] != (0, 1)).any()
     entries: Any = matrices.reshape(-1).data
-    steps = range(0, matrices.size, 4), matrices if remembers else matrices[:, 0]
-    for at, matrix, weights, after, factor in zip(
-        *steps, rows, rows[1:], factors_for(rows), strict=False
-    ):
+    corners, needed = range(0, matrices.size, 4), matrices if remembers else matrices[:, 0]
+    trials = zip(corners, needed, rows[:-1], rows[1:], factors_for(rows[:-1]), strict=True)
+    for at, matrix, weights, after, factor in trials:
         total = float(weights.dot(factor))
         multiply(weights, factor, posterior)
         entries[at] /= total
