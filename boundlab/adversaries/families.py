@@ -13,6 +13,7 @@ from boundlab.core.sequence import Sequence
 from boundlab.numerics.arrays import Array
 
 _LAP, _NATS_A_LAP = 16, 4  # in trials, and in how far a wrong expert's log-weight falls
+_VISITS = 4
 _BAD_START = 1 / 3  # of the trials, so that the winner has time to spare in catching up
 
 
@@ -83,9 +84,9 @@ def _late_riser(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
 
 
 def _rare_visitor(spec: GameSpec, rng: np.random.Generator) -> Sequence | None:
-    """The winner wakes on trials 1, 2, 4, 8 and so on. A learner that shares forgets it between."""
-    t = np.c_[1 : spec.T + 1]
-    return _seldom_awake(spec, t & (t - 1) == 0, np.zeros(()))
+    """The winner wakes a few times while t doubles. A learner that shares forgets it between."""
+    visits = np.floor(_VISITS * np.log2(np.c_[1 : spec.T + 1]))
+    return _seldom_awake(spec, np.diff(visits, axis=0, prepend=-1) > 0, np.zeros(()))
 
 
 def _seldom_awake(spec: GameSpec, awake: Array, meanwhile: Array) -> Sequence | None:

@@ -95,8 +95,9 @@ def measured(problem: Problem, point: Point, tested: Tested) -> Measure | None:
             classes += [{count.name: count.least for count in counts}]
             classes += [closest.counts] if closest else []
     distinct = {tuple(each[count.name] for count in counts): each for each in classes}
-    measures = filter(None, (at(trace.game.T, each) for each in distinct.values()))
-    hardest = max(measures, key=lambda x: x.pressure, default=None)
+    first, *others = (at(trace.game.T, each) for each in distinct.values())
+    # Without the first class, the game would seem easy only because it is too large to measure.
+    hardest = first and max(filter(None, (first, *others)), key=lambda x: x.pressure)
     if closest and problem.game_assumptions and not (hardest and hardest.pressure):
         return at(closest.T, closest.counts)
     return hardest
@@ -338,5 +339,5 @@ def is_headed_to_break(problem: Problem, games: Sequence[Measure], way: Directio
             return False
         furthest = max(furthest, strides)
     later = (moved(last, way, strides) for strides in (1, furthest))
-    learns = any(starts_to_learn(problem, three[1][0].point, there) for there in later)
+    learns = any(starts_to_learn(problem, way, three[1][0].point, there) for there in later)
     return not learns and dwarfs_the_constants(problem, last, way)

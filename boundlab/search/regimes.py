@@ -19,22 +19,24 @@ _ORDINARY = 10
 
 
 @np.errstate(all="ignore")
-def starts_to_learn(problem: Problem, here: Mapping[str, Any], there: Mapping[str, Any]) -> bool:
+def starts_to_learn(
+    problem: Problem, way: Direction, here: Mapping[str, Any], there: Mapping[str, Any]
+) -> bool:
     """Whether one game may be too short to find the best expert in, and the other is less so.
 
     The regret grows in another way once the learner can. It may be held back by a low rate, or need
-    some trials for each expert, as a bandit and Regret Matching do. Where the shifts multiply, it
-    is also each section that may be too short.
+    some trials for each expert, as a bandit and Regret Matching do. Where the shifts multiply more
+    slowly than the trials, it is each section that may be too short.
     """
-    count = shifts_of(problem)
-    multiply = count and there[count] > here[count]
+    count = shifts_of(problem) or ""
+    by_section = count in way and way[count].pace < way["T"].pace
 
     def progress(point: Mapping[str, Any]) -> Array:
         n, T, odds = (float(point.get(name, 1)) for name in ("n", "T", ODDS))
         nats = np.log(n * odds) + problem.deepest_fall(point)
-        times = problem.rates(point) * problem.narrowing * T / nats / _LEARNING_TIMES
-        sections = float(point[count]) + 1 if count and multiply else 1
-        return np.array([times, times / sections, T / n / _TRIALS_EACH])
+        length = T / (float(point[count]) + 1) if by_section else T
+        times = problem.rates(point) * problem.narrowing * length / nats
+        return np.array([times / _LEARNING_TIMES, T / n / _TRIALS_EACH])
 
     now, then = progress(here), progress(there)
     return bool(((now < 1) & (then > 2 * now)).any())

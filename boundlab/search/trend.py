@@ -48,8 +48,8 @@ _START = {"n": 2, "T": 32}
 _HARD_GAMES, _LONGEST_HARD_GAME = 2, 600
 # Where the leads come to nothing, each last attempt has this share of the spare advice afresh.
 _LAST_ATTEMPT = 1 / 2
-# An attempt starts from so many of the hardest families.
-_HARDEST = 2
+# An attempt starts from so many of the hardest families, and may give them so many experts.
+_HARDEST, _A_FEW_EXPERTS = 2, 4
 # A trend is believed only over three sizes, so one that ends at a limit starts this far back.
 _RUN_UP = 3
 # Where n and T start, if they are to grow in proportion.
@@ -157,12 +157,16 @@ class Trend:
     def _lengthen_afresh(self, spare: float) -> Iterator[Batch]:
         """Follow the hardest families in T from a long game, since a short one may hide the trend.
 
-        For a learner that draws, luck hides it on all games but those of a slight lead.
+        A family may need more than two experts. For a learner that draws, luck hides the trend on
+        all games but those of a slight lead.
         """
-        hardest = [family for family, _ in self._hardest_games()[:_HARDEST]]
         start = {**self._first, "T": _LONGEST_HARD_GAME}
-        for family in [slight_lead] if self._problem.tactics.draws else hardest:
-            yield from self._pursuit.lead_from(family, start, LONGER)
+        if self._problem.tactics.draws:
+            yield from self._pursuit.lead_from(slight_lead, start, LONGER)
+        else:
+            for family, game in self._hardest_games()[:_HARDEST]:
+                for n in sorted({start["n"], min(game.point["n"], _A_FEW_EXPERTS)}):
+                    yield from self._pursuit.lead_from(family, {**start, "n": n}, LONGER)
         yield from self._pursuit.pursue(spare)
 
     def _climb(self) -> Iterator[Batch]:

@@ -308,3 +308,8 @@ def test_an_experts_own_constant_may_have_any_range(ends):
 def test_a_bare_log_must_fall_short_in_both_bases(claim, verdicts):
     with pytest.raises(boundlab.BoundlabError, match=f"(?s)two readings.*{verdicts}"):
         boundlab.check("static-expert", claim, loss="square", params={"eta": 2}, budget=5000)
+
+
+def test_a_lower_bound_is_named_even_if_no_game_played_could_break_the_claim():
+    result = boundlab.check("adahedge", "regret <= 10^6*n*T^0.3", budget=3000)
+    assert "No learner keeps this claim" in result.reason

@@ -2,6 +2,7 @@
 
 import math
 import tracemalloc
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -12,11 +13,12 @@ from boundlab.adversaries.families import merged
 from boundlab.checking.proofs import Attempt
 from boundlab.checking.request import Request
 from boundlab.core.sequence import Sequence
-from boundlab.judge.certify import TooLong
+from boundlab.judge.certify import TooLong, decided
 from boundlab.judge.evaluate import final_values
 from boundlab.problem.space import ParameterSpace
-from boundlab.search.directions import STRIDE
+from boundlab.search.directions import LONGER, STRIDE
 from boundlab.search.growth import Measure, long_run
+from boundlab.search.regimes import dwarfs_the_constants, starts_to_learn
 from boundlab.search.runner import Runner
 from boundlab.search.sampling import BET_STEPS
 from boundlab.search.search import Search
@@ -502,3 +504,76 @@ def test_a_built_in_bandit_has_runs_enough_for_a_bet_on_a_long_game():
     claim, params = "regret <= 7*sqrt((k + 1)*n*T*ln(n*T))", {"gamma": "min(1, sqrt(n*ln(n)/T))"}
     result = boundlab.check("exp3-gains", claim, params=params, against="path", assume="n >= 2")
     assert result.witness.evidence["runs"] * result.witness.T > BET_STEPS
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rule", "claim", "against"),
+    [
+        (
+            {"state": {"L": ["0", "L + l"]}, "weight": "exp(-L/sqrt(t*min(n, 5000)))"},
+            "regret <= 150*sqrt(T)*(1 + ln(n))",
+            "expert",
+        ),
+        (
+            {
+                "state": {"w": ["1", "w*exp(-l/min(t, 3000))"]},
+                "weight": "w",
+                "share": "(1 - 1/(T + 1))*v + 1/((T + 1)*n)",
+            },
+            "regret <= 3000*(k + 1)*(2 + ln(n*(T + 1))) + T/20000 + ln(T) + 2",
+            "path",
+        ),
+    ],
+)
+def test_growth_that_a_constant_of_the_rule_will_end_is_no_trend(rule, claim, against):
+    found = _search(boundlab.Rule(**rule), claim, 200_000, against=against)
+    assert found.games["trend"] and not (found.witness or found.outlook)
+
+
+@pytest.mark.parametrize(
+    ("eta", "T", "believed"),
+    [("1/min(t, 3*10^3)", 1e6, False), ("0.001/sqrt(t)", 2e6, True), ("8/sqrt(t)", 30, True)],
+)
+def test_a_trend_must_pass_the_square_of_each_constant_in_a_parameter(eta, T, believed):
+    problem = _problem("hedge", "regret <= T", params={"eta": eta})
+    assert dwarfs_the_constants(problem, {"n": 2, "T": T}, LONGER) == believed
+
+
+def test_a_learner_that_gains_on_the_game_only_slowly_still_starts_to_learn():
+    """At this rate the regret is nearly T/2 for a million trials, and of order T^0.9 in the end."""
+    params, claim = {"eta": "1/(9*T^0.9)"}, "regret <= 9*ln(n)*T^0.9 + T^0.1"
+    problem = _problem("hedge", claim, params=params)
+    here, near, far = ({"n": 2, "T": T} for T in (1e4, 16e4, 1e14))
+    assert not starts_to_learn(problem, LONGER, here, near)
+    assert starts_to_learn(problem, LONGER, here, far)
+    assert not _search("hedge", claim, 30_000, params=params).outlook
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("learner", "claim", "options"),
+    [
+        ("hedge", "9*sqrt(sum(1)*ln(n))", {"sleeping": True, "params": {"eta": "1/sqrt(T)"}}),
+        ("adahedge", "11*sqrt(sum(1)*ln(n)) + 11*ln(n)", {"sleeping": True}),
+        ("anytime-fixed-share", "6*ln(n*(1 + sum(1)))", {"sleeping": True} | LOG),
+        (
+            "uniform-past-eg",
+            "17*sqrt(T*(m*ln(n) + k*ln(T)))",
+            {"params": {"eta": "1/sqrt(T)", "alpha": "1/T"}, "loss": "linear"},
+        ),
+    ],
+)
+def test_a_rate_that_suits_the_whole_game_does_not_suit_a_small_part(learner, claim, options):
+    found = _search(learner, f"regret <= {claim}", 200_000, **options)
+    assert found.witness or found.outlook
+
+
+def test_a_long_witness_of_a_learner_that_stores_its_past_is_not_replayed():
+    problem = _problem("decaying-past", "regret <= 1", params={"alpha": 0.1}, **LOG)
+    point, game = {"n": 2, "T": 13_000}, Sequence(np.tile([0, 0.5], (13_000, 1)), np.zeros(13_000))
+    (finding, *_) = (
+        Runner.of(problem, np.random.default_rng(0)).test(point, game.as_batch()).findings
+    )
+    with pytest.raises(TooLong):
+        decided(problem, replace(finding, point=point, game=game))
