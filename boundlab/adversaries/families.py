@@ -13,7 +13,7 @@ from boundlab.core.sequence import Sequence
 from boundlab.numerics.arrays import Array
 
 _LAP, _NATS_A_LAP = 16, 4  # in trials, and in how far a wrong expert's log-weight falls
-_VISITS = 4
+_VISITS = 4  # the trials on which a rare visitor is awake, while t doubles
 _BAD_START = 1 / 3  # of the trials, so that the winner has time to spare in catching up
 
 

@@ -19,7 +19,7 @@ from boundlab.judge.evaluate import final_values, screened_values
 from boundlab.numerics.arrays import Array, balls, exp
 from boundlab.problem.problem import Problem
 from boundlab.search.directions import STRIDE, Direction, is_share, moved
-from boundlab.search.regimes import dwarfs_the_constants, starts_to_learn
+from boundlab.search.regimes import dwarfs_the_constants, is_past_a_slow_start, starts_to_learn
 from boundlab.search.runner import Tested
 
 # A game presses harder than another if its pressure is higher by this factor.
@@ -27,7 +27,9 @@ RISE = 1.001
 # The strides ahead at which a break is sought, in floats and in balls.
 LEAST_MOVE = 1 / 4
 _AHEAD, _FAR_AHEAD = np.arange(1, 640) * LEAST_MOVE, np.arange(1.0, 20, 2)
-# Those at which it is sought for a periodic game. They are finer, since a climb compares them.
+# In a longer game floats may round a term away, and the break may come so many strides later.
+_LONGEST_IN_FLOATS, _LATER = 1e15, np.arange(12.0)
+# The strides at which a break is sought for a periodic game. A climb compares them.
 _LONG_RUN = np.arange(LEAST_MOVE, 12, 1 / 16)
 # A power law is believed beyond the games played if its logarithm rises by this much in a stride,
 # and has slowed by less than this share, which ln(T) has not. Its exponent is still doubted a bit.
@@ -255,7 +257,9 @@ class _PowerLaws:
     def strides_to_break(self) -> float | None:
         breaks = np.broadcast_to(pressure(self.problem, self.at(_AHEAD)) > 1, _AHEAD.shape)
         if breaks.any():
-            return float(_AHEAD[breaks.argmax()])
+            soonest = _AHEAD[breaks.argmax()]
+            rounded = self.at(soonest)["T"] > _LONGEST_IN_FLOATS
+            return self.first_sure_break(soonest + _LATER) if rounded else float(soonest)
         # A claim in sqrt(ln(n)) may break only past n = 1e308.
         far = self._is_steep and self.problem.learner.trusted
         return self.first_sure_break(_FAR_AHEAD) if far else None
@@ -339,5 +343,6 @@ def is_headed_to_break(problem: Problem, games: Sequence[Measure], way: Directio
             return False
         furthest = max(furthest, strides)
     later = (moved(last, way, strides) for strides in (1, furthest))
-    learns = any(starts_to_learn(problem, way, three[1][0].point, there) for there in later)
+    here, slow = three[1][0].point, not is_past_a_slow_start(problem, last, games[-1].regret)
+    learns = any(starts_to_learn(problem, way, here, there, rate_matters=slow) for there in later)
     return not learns and dwarfs_the_constants(problem, last, way)

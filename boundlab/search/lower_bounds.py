@@ -158,6 +158,11 @@ def _in_sections(bound: LowerBound) -> Iterator[LowerBound]:
     form = "(k + 1 - n)*" + bound.form.format(n="floor(n/2)", T=length)
     sizes = [Sizes("max(n, 4)", f"(s + 1)*{T}", "s", "max(n, 4)") for T in "Ts"]
     yield bound._replace(form=form, sizes=(*sizes,))
+    # The teams may grow too, as a pool of m among more experts.
+    form = "(k + 1 - m)*" + bound.form.format(n="floor(m/2)", T=length)
+    wide = (x for x in bound.sizes if x.growing == ("n", "T"))
+    sizes = [Sizes(f"3*{x.n}", f"(s*{x.n} + 1)*{x.T}", f"s*{x.n}", f"2*{x.n}") for x in wide]
+    yield bound._replace(form=form, sizes=(*sizes,))
 
 
 def _telling_coin(setting: Setting) -> _Coin | None:

@@ -16,11 +16,15 @@ from boundlab.search.directions import ODDS, Direction, is_endless, shifts_of
 _LEARNING_TIMES, _TRIALS_EACH = 16, 64
 # A constant within this factor of 1 has had its effect in any game that shows a trend.
 _ORDINARY = 10
+# A game with a shift has two starts, and this allows as much again.
+_SLOW_STARTS = 4
+
+Place = Mapping[str, Any]
 
 
 @np.errstate(all="ignore")
 def starts_to_learn(
-    problem: Problem, way: Direction, here: Mapping[str, Any], there: Mapping[str, Any]
+    problem: Problem, way: Direction, here: Place, there: Place, *, rate_matters: bool = True
 ) -> bool:
     """Whether one game may be too short to find the best expert in, and the other is less so.
 
@@ -31,18 +35,29 @@ def starts_to_learn(
     count = shifts_of(problem) or ""
     by_section = count in way and way[count].pace < way["T"].pace
 
-    def progress(point: Mapping[str, Any]) -> Array:
-        n, T, odds = (float(point.get(name, 1)) for name in ("n", "T", ODDS))
-        nats = np.log(n * odds) + problem.deepest_fall(point)
+    def progress(point: Place) -> Array:
+        n, T = float(point["n"]), float(point["T"])
         length = T / (float(point[count]) + 1) if by_section else T
-        times = problem.rates(point) * problem.narrowing * length / nats
-        return np.array([times / _LEARNING_TIMES, T / n / _TRIALS_EACH])
+        by_rate = [length / _learning_time(problem, point) / _LEARNING_TIMES]
+        return np.array([T / n / _TRIALS_EACH, *(by_rate if rate_matters or by_section else ())])
 
     now, then = progress(here), progress(there)
     return bool(((now < 1) & (then > 2 * now)).any())
 
 
-def dwarfs_the_constants(problem: Problem, point: Mapping[str, Any], way: Direction) -> bool:
+@np.errstate(all="ignore")
+def is_past_a_slow_start(problem: Problem, point: Place, regret: float) -> bool:
+    """Whether the regret is far more than a low rate can cost, which is about a learning time."""
+    return bool(regret > _SLOW_STARTS * _learning_time(problem, point))
+
+
+def _learning_time(problem: Problem, point: Place) -> Array:
+    """The trials in which a lone right expert takes over. It is infinite if no rate is known."""
+    nats = np.log(float(point["n"]) * float(point.get(ODDS, 1))) + problem.deepest_fall(point)
+    return np.asarray(nats / (problem.rates(point) * problem.narrowing))
+
+
+def dwarfs_the_constants(problem: Problem, point: Place, way: Direction) -> bool:
     """Whether each size that grows is past the square of every constant in the learner's formulas.
 
     Until then a constant may hide a change to come, as in min(t, 3000) or 3000*sqrt(t).

@@ -237,11 +237,8 @@ class Trend:
         start, way = {**alone, count: shifts}, {count: Move(1 / 2)} | LONGER
         one = yield from self._games.play(relay, alone, 1)
         many = yield from self._games.play(relay, start, 1)
-        if (
-            one
-            and many
-            and (self._problem.rates(many.point) or many.regret > shifts * one.regret > 0)
-        ):
+        slower = one and many and many.regret > shifts * one.regret > 0
+        if many and (slower or self._problem.rates(many.point)):
             yield from self._pursuit.lead_from(relay, start, way)
             yield from self._pursuit.pursue(spare)
 

@@ -66,18 +66,20 @@ def test_no_portfolio_loses_less_on_a_coin_than_a_halving_is_said_to_cost():
     assert float(halving.right) == pytest.approx(-np.log(2))
 
 
-@pytest.mark.parametrize(("teams", "k", "m"), [(3, 2, 3), (2, 6, 4)])
-def test_sections_cost_as_much_as_is_said(teams, k, m):
+@pytest.mark.parametrize(
+    ("place", "teams", "k", "m"), [(-3, 3, 2, 3), (-2, 2, 6, 4), (-1, 2, 6, 4)]
+)
+def test_sections_cost_as_much_as_is_said(place, teams, k, m):
     """A team is two experts. On each coin one team takes both sides, and the others are silent."""
     setting, n, T = Setting("absolute", "average", binary_outcomes=False), 2 * teams, k + 1
-    bound = [*lower_bounds(setting, draws=False, shifts=True)][-2 if m == T else -1]
+    bound = [*lower_bounds(setting, draws=False, shifts=True)][place]
     agreed = 0 if m == T else n
     advice = np.zeros((T, n))
     advice[range(agreed, T), 2 * (np.arange(T - agreed) % teams)] = 1
     for coins in product((0, 1), repeat=T - agreed):
         losses = abs(advice - np.c_[[0] * agreed + [*coins]])
         assert boundlab.best_partition(losses, shifts=k, pool=m, exactly=True).loss == 0
-    assert Formula.of(bound.regret).floats({"n": n, "T": T, "k": k}) == (T - agreed) / 2
+    assert Formula.of(bound.regret).floats({"n": n, "T": T, "k": k, "m": m}) == (T - agreed) / 2
 
 
 @pytest.mark.parametrize("eta", [0.01, 0.3, 5])
@@ -188,6 +190,7 @@ def test_a_rate_that_varies_has_no_such_bound():
         ("uniform-past", "regret <= 50*sqrt(m)*ln(n) + k*ln(T/alpha) + alpha*T", LOG, "n T"),
         ("uniform-past", "regret <= 50*m*n + sqrt(k)*ln(T/alpha) + alpha*T", LOG, "T"),
         ("uniform-past", "regret <= 50*m*n + 50*k", LOG, "T"),
+        ("uniform-past", "regret <= 50*m*ln(n) + 50*k*ln(e*T/(k + 1))", LOG, "n T"),
         ("ogd", "regret <= 50*sqrt(1 + drift)/eta + 50*eta*n*T", {}, "T"),
         ("adahedge", "regret <= 50*sqrt(T) + n", {"range": (0.25, 0.75)}, "n T"),
         ("adahedge", "loss <= best + 50*n*T^0.4", {"loss": "linear", "range": (-3, -2)}, "T"),

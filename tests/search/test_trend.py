@@ -577,3 +577,16 @@ def test_a_long_witness_of_a_learner_that_stores_its_past_is_not_replayed():
     )
     with pytest.raises(TooLong):
         decided(problem, replace(finding, point=point, game=game))
+
+
+@pytest.mark.slow
+def test_a_regret_beyond_what_a_slow_start_costs_shows_a_trend():
+    """It shares as fast as it learns, so it never settles on the best arm."""
+    params = {"gamma": "min(1, sqrt(n/T))", "alpha": "1/sqrt(T)"}
+    assert _search("exp3-s", "regret <= 12*sqrt(n*T)*ln(n*T)", 200_000, params=params).outlook
+
+
+@pytest.mark.slow
+def test_an_interval_too_short_for_floats_to_see_still_counts():
+    claim = "regret <= 14*(ln(n) + ln(t2 - t1 + 2))"
+    assert _search("anytime-fixed-share", claim, 200_000).outlook.breaks["T"] > 1e30
