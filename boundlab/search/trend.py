@@ -56,6 +56,8 @@ _RUN_UP = 3
 _SQUARE = {"n": 16, "T": 32}
 # Squaring n doubles ln(n). A regret that it multiplies by this much grows faster than that.
 _BEYOND_A_LOGARITHM = 2.5
+# Long games with many shifts are dear, so a stride must first press this much harder.
+_BRISK = STRIDE**0.1
 # The crowds that are followed in T. Each has a quarter of the ln(n) of the one before.
 _CROWDS = [float(MAX_CROWD) ** STRIDE**-back for back in range(3)]
 
@@ -240,7 +242,8 @@ class Trend:
         slower = one and many and many.regret > shifts * one.regret > 0
         if many and (slower or self._problem.rates(many.point)):
             yield from self._pursuit.lead_from(relay, start, way)
-            yield from self._pursuit.pursue(spare)
+            if any(x.last.pressure > _BRISK * many.pressure for x in self._pursuit.leads):
+                yield from self._pursuit.pursue(spare)
 
     def _lengthen_crowds(self, spare: float) -> Iterator[Batch]:
         """A term in ln(n) alone hides the order in n, until T is many times ln(n)."""
