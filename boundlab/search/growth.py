@@ -97,9 +97,10 @@ def measured(problem: Problem, point: Point, tested: Tested) -> Measure | None:
             classes += [{count.name: count.least for count in counts}]
             classes += [closest.counts] if closest else []
     distinct = {tuple(each[count.name] for count in counts): each for each in classes}
-    first, *others = (at(trace.game.T, each) for each in distinct.values())
+    measures = (at(trace.game.T, each) for each in distinct.values())
     # Without the first class, the game would seem easy only because it is too large to measure.
-    hardest = first and max(filter(None, (first, *others)), key=lambda x: x.pressure)
+    first = next(measures)
+    hardest = first and max(filter(None, (first, *measures)), key=lambda x: x.pressure)
     if closest and problem.game_assumptions and not (hardest and hardest.pressure):
         return at(closest.T, closest.counts)
     return hardest
