@@ -65,7 +65,10 @@ def summary(
             f"{proof['theorem']}, and refuted at n = {witness.n}, T = {witness.T}. "
             "This is a bug in boundlab: please report it."
         )
-    reason = None if witness or replayed else _why_untested(problem, stats, proof is not None)
+    if replayed:
+        reason = _uncertified(stats.uncertified) if stats.uncertified else None
+    else:
+        reason = None if witness else _why_untested(problem, stats, proof is not None)
     steps = {step.verdict for step in problem.steps}
     verdict: Verdict = "unrefuted"
     if witness or "refuted" in steps:

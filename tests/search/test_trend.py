@@ -16,6 +16,7 @@ from boundlab.core.sequence import Sequence
 from boundlab.judge.certify import TooLong, decided
 from boundlab.judge.evaluate import final_values
 from boundlab.problem.space import ParameterSpace
+from boundlab.results.serial import dumps
 from boundlab.search.directions import LONGER, STRIDE
 from boundlab.search.growth import Measure, long_run
 from boundlab.search.regimes import dwarfs_the_constants, starts_to_learn
@@ -299,6 +300,15 @@ def test_a_break_that_is_too_long_for_balls_is_inconclusive(monkeypatch):
 
     monkeypatch.setattr("boundlab.search.runner.decided", too_long)
     result = boundlab.check("follow-the-leader", "regret <= 1", budget=300)
+    assert result.verdict == "inconclusive" and "too long to certify" in result.reason
+
+
+def test_a_saved_witness_that_is_too_long_for_balls_is_no_pass(monkeypatch, tmp_path):
+    saved = tmp_path / "witness.json"
+    saved.write_text(dumps([boundlab.check("follow-the-leader", "regret <= 1", budget=300)]))
+    assert boundlab.replay(saved).verdict == "refuted"
+    monkeypatch.setattr("boundlab.judge.certify._MOST_WEIGHTS", 0)
+    result = boundlab.replay(saved)
     assert result.verdict == "inconclusive" and "too long to certify" in result.reason
 
 
