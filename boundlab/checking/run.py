@@ -13,7 +13,7 @@ import numpy as np
 from boundlab.checking.request import Request
 from boundlab.core.learner import Fault, Learner, Point
 from boundlab.core.losses import LINEAR
-from boundlab.core.sequence import Sequence, checked_sequence
+from boundlab.core.sequence import Sequence, require_advice, unread_sequence
 from boundlab.core.trace import Trace
 from boundlab.errors import BoundlabError
 from boundlab.formulas.bases import equations, require_no_base
@@ -42,7 +42,7 @@ def run(
     problem = _with_own_pool(build_for_run(request.load_learner(), request))
     require_no_base(equations(problem.claim.params))
     learner, setting = problem.learner, problem.setting
-    game = checked_sequence(advice, outcomes, setting, absences=learner.sleeps, extras=values)
+    game = unread_sequence(advice, outcomes, setting, values)
     if prior is not None:
         game = replace(game, shares=_shares(prior, game, learner))
     parameters = problem.parameters(point_for(problem, game))
@@ -52,6 +52,11 @@ def run(
     )
     try:
         with one_at_a_time():
+            if watch is None and (trace := learner.stream(setting, parameters, game)):
+                return trace
+            require_advice(
+                game, setting, absences=learner.sleeps, has_outcomes=outcomes is not None
+            )
             return learner.run(setting, parameters, game, rng, watch)
     except Fault as fault:
         where = f" on trial {fault.trial}" if fault.trial else ""

@@ -216,6 +216,10 @@ class Learner(ABC):
     ) -> Trace:
         """Play one game for a user. The trace keeps the log-weights of the experts in `watch`."""
 
+    def stream(self, setting: Setting, parameters: "Parameters", game: Sequence) -> Trace | None:
+        """A `run` that checks the advice itself, if it has a quicker way and finds no fault."""
+        return None
+
     @abstractmethod
     def replay(self, setting: Setting, parameters: "Parameters", trace: Trace) -> Trace:
         """The trace that a witness is certified from: played again in balls, or as recorded."""

@@ -11,6 +11,8 @@ from boundlab.numerics.weights import Weights
 
 # Vovk's rule divides by the rate, so below this one it must guard its digits.
 _SMALL_RATE = 0.01
+# Below this rate, exp(-eta * loss) is far from underflow for a loss in [0, 1].
+_LARGE_RATE = 400
 # This near 0 or 1, a square root makes a prediction's rounding visible in the Hellinger loss.
 _EDGE = 1e-6
 _BOTH = np.array([0.0, 1.0])
@@ -38,18 +40,37 @@ def _vovks_prediction(loss: str, weights: Weights, advice: Array, eta: Any) -> A
 
 def _mix_losses(loss: str, weights: Weights, advice: Array, eta: Array, careful: bool) -> Array:
     """g(0) and g(1): what the learner may lose on each outcome."""
-    inverse_c = -2 * log1p(expm1(-eta) / 2) if loss == "absolute" else eta
     log_mean_exp = weights.careful_log_mean_exp if careful else weights.log_mean_exp
     outcomes = like(advice, _BOTH).reshape(2, *[1] * advice.ndim)
     exponents = LOSSES[loss].of(outcomes, advice)
     exponents *= -eta[..., None]
-    return np.asarray(log_mean_exp(exponents) / -inverse_c)
+    return _allowances(loss, log_mean_exp(exponents), eta)
+
+
+def _allowances(loss: str, log_means: Array, eta: Array) -> Array:
+    inverse_c = -2 * log1p(expm1(-eta) / 2) if loss == "absolute" else eta
+    return np.asarray(log_means / -inverse_c)
 
 
 def _vovk(loss: str, if_0: Array, if_1: Array) -> Array:
     if loss == "hellinger":
         return clip(((1 - if_1) * (1 - if_1) + if_0 * (2 - if_0)) / 2)
     return clip((1 + if_0 - if_1) / 2)
+
+
+def needs_only_means(setting: Setting, eta: Array) -> bool:
+    """Whether a few plain means give each prediction, with all the digits that its loss needs."""
+    if not setting.function.bounded:
+        return False
+    if setting.prediction == "vovk" and not _SMALL_RATE <= eta.min() <= eta.max() < _LARGE_RATE:
+        return False
+    in_range = setting.is_unit or setting.prediction != "vovk"
+    return setting.prediction == "draw" or (in_range and setting.loss != "hellinger")
+
+
+def vovk_from_means(loss: str, means: Array, eta: Array) -> Array:
+    """Vovk's prediction, from the mean of exp(-eta * loss) at the outcome 0, and that at 1."""
+    return _vovk(loss, *_allowances(loss, log(means), eta))
 
 
 def score(

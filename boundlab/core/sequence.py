@@ -1,6 +1,7 @@
 """Sequence: what each expert loses on each trial, and the advice and outcomes behind that."""
 
-from collections.abc import Iterator, Mapping
+import operator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
@@ -12,7 +13,7 @@ from boundlab.core.losses import LINEAR, LOSSES, Loss
 from boundlab.core.setting import Setting
 from boundlab.core.variable import Variable
 from boundlab.errors import BoundlabError
-from boundlab.numerics.arrays import Array, balls, in_balls, like, missing
+from boundlab.numerics.arrays import Array, balls, in_balls, like, missing, range_test
 
 # Long runs go in blocks of about this many numbers, which stay in the processor's cache.
 _BLOCK = 1 << 17
@@ -105,8 +106,8 @@ class Sequence:
     def prior(self) -> Array:
         """Each column's prior weight."""
         if masses := self.masses:
-            whole = sum(masses)
-            return like(self.advice, [Fraction(mass, whole) for mass in masses])
+            whole, ratio = sum(masses), Fraction if in_balls(self.advice) else operator.truediv
+            return like(self.advice, [ratio(mass, whole) for mass in masses])
         return np.full(self.columns, like(self.advice, Fraction(1, self.n)))
 
     def _indexed(self, index: Any) -> "Sequence":
@@ -154,9 +155,9 @@ class Sequence:
             self, advice=balls(self.advice), outcomes=balls(self.outcomes), extras=extras
         )
 
-    def blocks(self, depth: int = 1) -> Iterator[slice]:
+    def blocks(self, depth: int = 1, shortest: int = 1) -> Iterator[slice]:
         """Runs of trials, for work that holds `depth` numbers for each piece of advice."""
-        length = max(1, _BLOCK // (depth * self.advice[0].size))
+        length = max(shortest, _BLOCK // (depth * self.advice[0].size))
         return (slice(t, min(t + length, self.T)) for t in range(0, self.T, length))
 
 
@@ -172,30 +173,30 @@ def checked_sequence(
 
     A loss that has no outcomes needs none.
     """
+    game = unread_sequence(advice, outcomes, setting, extras)
+    require_advice(game, setting, absences=absences, has_outcomes=outcomes is not None)
+    return game
+
+
+def unread_sequence(
+    advice: Any, outcomes: Any, setting: Setting, extras: Mapping[str, Any] | None
+) -> Sequence:
+    """A `checked_sequence` but for the numbers in its advice, which are for `require_advice`."""
     try:
         table = np.asarray(advice, dtype=float)
         given = np.zeros(table.shape[:1]) if outcomes is None else np.asarray(outcomes, dtype=float)
     except (TypeError, ValueError, OverflowError) as error:
         raise BoundlabError(f"Advice and outcomes must be tables of numbers: {error}") from None
     game = Sequence(table, given, loss=setting.function)
-    what = "loss" if outcomes is None and setting.prediction == "draw" else "advice"
-    if (
-        game.advice.ndim != 2
-        or game.outcomes.shape != game.advice.shape[:1]
-        or not game.advice.size
-    ):
+    if table.ndim != 2 or given.shape != table.shape[:1] or not table.size:
         raise BoundlabError(
-            f"Advice has shape {game.advice.shape} and outcomes {game.outcomes.shape}. "
+            f"Advice has shape {table.shape} and outcomes {given.shape}. "
             "They must be (T, n) and (T,), with at least one trial and one expert."
         )
-    absences |= setting.sleeping
-    extremes = [_checked_extremes(what, game, block, setting, absences) for block in game.blocks()]
     if game.loss.has_outcomes:
         _require_in_range("outcome", game.outcomes, 0, setting.binary_outcomes, setting)
     if setting.bandit and not np.isin(game.outcomes, [*Draw]).all():
         raise BoundlabError("A bandit's game is a table of losses. Leave out the outcomes.")
-    if setting.variables and not game.loss.has_outcomes:
-        _require_inside(setting.variables[0], np.array(extremes))
     variables = {variable.name: variable for variable in setting.extras}
     for name in sorted({*(extras or ())} - variables.keys()):
         raise BoundlabError(f"There are values for {name}, which this learner does not read.")
@@ -205,23 +206,36 @@ def checked_sequence(
     return replace(game, extras=checked) if checked else game
 
 
-def _checked_extremes(
-    what: str, game: Sequence, block: slice, setting: Setting, absences: bool
-) -> tuple[float, float]:
-    """The least and the greatest advice in a block, if the setting allows all of it."""
-    rows = game.advice[block]
-    low = rows.min()
-    if absences and np.isnan(low):
-        absent = np.isnan(rows)
-        if (empty := absent.all(axis=1)).any():
-            trial = block.start + empty.argmax() + 1
-            raise BoundlabError(f"No expert is present on trial {trial}. Leave that trial out.")
-        rows = np.where(absent, np.fmax.reduce(rows, axis=1, keepdims=True), rows)
-        low = rows.min()
-    high, (first, last) = rows.max(), _limits(setting)
-    if setting.binary_advice or not first <= low <= high <= last:
+def require_advice(game: Sequence, setting: Setting, *, absences: bool, has_outcomes: bool) -> None:
+    what = "advice" if has_outcomes or setting.prediction != "draw" else "loss"
+    is_plain = plain_test(setting)
+    for block in game.blocks():
+        if is_plain(rows := game.advice[block]):
+            continue
+        if absences or setting.sleeping:
+            absent = np.isnan(rows)
+            if (empty := absent.all(axis=1)).any():
+                trial = block.start + empty.argmax() + 1
+                raise BoundlabError(f"No expert is present on trial {trial}. Leave that trial out.")
+            if is_plain(rows := np.where(absent, np.fmax.reduce(rows, axis=1)[:, None], rows)):
+                continue
         _require_in_range(what, rows, block.start, setting.binary_advice, setting)
-    return low, high
+        if variable := _variable_of_advice(setting):
+            _require_inside(variable, rows)
+
+
+def plain_test(setting: Setting) -> Callable[[Array], bool]:
+    """A quick test of some rows of advice, which passes only if all are present and allowed."""
+    if setting.binary_advice:
+        return lambda rows: np.count_nonzero(rows == 0) + np.count_nonzero(rows == 1) == rows.size
+    low, high = _limits(setting)
+    if variable := _variable_of_advice(setting):
+        low, high = max(low, variable.inner[0]), min(high, variable.inner[1])
+    return range_test(low, high)
+
+
+def _variable_of_advice(setting: Setting) -> Variable | None:
+    return setting.variables[0] if setting.variables and not setting.function.has_outcomes else None
 
 
 def _checked_values(variable: Variable, given: Any, game: Sequence) -> Array:
@@ -240,6 +254,8 @@ def _checked_values(variable: Variable, given: Any, game: Sequence) -> Array:
 
 
 def _require_inside(variable: Variable, values: Array) -> None:
+    if range_test(max(variable.inner[0], -_LARGEST), min(variable.inner[1], _LARGEST))(values):
+        return
     if not (inside := variable.holds(values)).all():
         raise BoundlabError(
             f"{variable.name} must lie in {variable}, and is {values[~inside][0]:g}."

@@ -1,5 +1,6 @@
 """An algorithm: an initial state and a pure update, on arrays of shape (..., columns)."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
@@ -9,13 +10,30 @@ import numpy as np
 from boundlab.core.prediction import predict
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
-from boundlab.numerics.arrays import Array, centred, for_speed, like, running_totals, stack
+from boundlab.numerics.arrays import (
+    Array,
+    centred,
+    for_speed,
+    like,
+    quick_dot,
+    running_totals,
+    stack,
+)
 from boundlab.numerics.weights import Weights
 
 State = Any
 # Gives a trial's losses, as a number and a vector to multiply by it. It is told the trial, counted
 # from 0, and masses in proportion to the weights, with their total.
 Reply = Callable[[int, Array, float], tuple[float, Array]]
+# Gives the advice on a trial, counted from 0.
+Rows = Callable[[int], Array]
+# The weights on some trials, if they were kept, and the state after the last.
+Conversation = tuple[Weights | None, State]
+# With about this many experts, a pass over them takes longer than a call to NumPy. With many more,
+# it takes longer than all the calls of a trial.
+WIDE, VERY_WIDE = 2000, 5000
+# Trials that keep no weights go at least this many at a time, however wide they are.
+SHORTEST_STREAM = 128
 
 
 class Algorithm(ABC):
@@ -33,6 +51,16 @@ class Algorithm(ABC):
     def sweeps_quickly(self) -> bool:
         """Whether a `sweep` costs far less than its trials one by one, and may be repeated."""
         return False
+
+    @property
+    def converses_from(self) -> float:
+        """The fewest experts with which to `converse`, keeping no weights, beats a `sweep`."""
+        return math.inf
+
+    @property
+    def streams_from(self) -> float:
+        """The same for a `stream`."""
+        return self.converses_from
 
     @abstractmethod
     def start(self, game: Sequence) -> State:
@@ -61,18 +89,31 @@ class Algorithm(ABC):
             state = self.update(state, row, t)
         return tuple(stack(parts) for parts in zip(*states, strict=True)), state
 
-    def converse(self, state: State, trials: range, reply: Reply) -> tuple[Weights, State]:
-        """The weights on trials whose losses depend on them, and the state after the last.
+    def converse(self, state: State, trials: range, reply: Reply, keeps: bool) -> Conversation:
+        """Play trials whose losses depend on the weights, and return those if it `keeps` them.
 
         It is for one game, in floats, with finite losses. A trial may be asked for twice, and then
         the second reply counts.
         """
         shown = []
         for t in trials:
-            shown.append(weights := self.weights(state, t))
+            weights = self.weights(state, t)
             size, direction = reply(t, weights.plain, 1.0)
-            state = self.advance(state, size * direction, t)
-        return Weights.stacked(shown), state
+            state = self.advance(state, direction if size == 1 else size * direction, t)
+            if keeps:
+                shown.append(weights)
+        return Weights.stacked(shown) if keeps else None, state
+
+    def stream(self, state: State, trials: range, rows: Rows) -> tuple[Any, State]:
+        """The weights' mean of the finite losses on each trial of one game, and the state after."""
+        means, dot = dict[int, float](), quick_dot(rows(trials.start))
+
+        def reply(t: int, masses: Array, total: float) -> tuple[float, Array]:
+            means[t] = dot(masses, losses := rows(t)) / total
+            return 1.0, losses
+
+        _, state = self.converse(state, trials, reply, False)
+        return [*means.values()], state
 
     def charged_sweep(
         self, state: State, block: Sequence, first: int, setting: Setting

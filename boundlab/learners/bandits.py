@@ -5,7 +5,7 @@ it. They keep totals or logarithms, so none overflows. Their theorems are in bou
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,7 +18,15 @@ from boundlab.core.setting import UNIT, Feedback, Setting
 from boundlab.core.trace import Trace
 from boundlab.formulas.parameters import Parameters
 from boundlab.formulas.symbols import EXPLORATION_LIMITS
-from boundlab.learners.algorithm import Algorithm, Reply, State, Totals, zeros
+from boundlab.learners.algorithm import (
+    SHORTEST_STREAM,
+    Algorithm,
+    Conversation,
+    Reply,
+    State,
+    Totals,
+    zeros,
+)
 from boundlab.learners.builtin import BuiltIn, Recipe
 from boundlab.learners.hedge import exponential
 from boundlab.numerics.arrays import (
@@ -30,12 +38,14 @@ from boundlab.numerics.arrays import (
     log_total,
     quick_dot,
     quick_least,
+    table_of,
 )
 from boundlab.numerics.weights import Weights
 
 _ANYTIME_RATE, _TSALLIS_RATE = "sqrt(ln(n)/(n*t))", "2/sqrt(t)"
 # Code that is followed may draw an arm to which the algorithm gives no probability.
 _LEAST_DIVISOR = 1e-100
+_MANY_ARMS, _BELOW_ONE = 800, math.nextafter(1, 0)
 _NEWTON_STEPS, _NORMALISED = 50, 1e-13
 
 
@@ -56,11 +66,11 @@ class SharedWeights(Algorithm):
     def weights(self, state: State, t: Any, present: Array | None = None) -> Weights:
         return Weights(np.exp(state[0]))
 
-    def converse(self, state: State, trials: range, reply: Reply) -> tuple[Weights, State]:
+    def converse(self, state: State, trials: range, reply: Reply, keeps: bool) -> Conversation:
         """Only the drawn arm has an estimate. With a share, no weight needs a logarithm."""
         if (share := math.exp(self.log_share)) < _LEAST_DIVISOR:
-            return super().converse(state, trials, reply)
-        table = np.empty((len(trials) + 1, n := len(state[0])))
+            return super().converse(state, trials, reply, keeps)
+        table, n = table_of(state[0], len(trials) + 1, keeps=keeps), len(state[0])
         table[0] = weights = np.exp(state[0])
         for t, after in zip(trials, table[1:], strict=True):
             size, drawn = reply(t, weights, 1.0)
@@ -68,7 +78,7 @@ class SharedWeights(Algorithm):
             weights = np.add(weights, share, after)
             weights[arm] += gained
             weights *= 1 / (1 + n * share + gained)
-        return Weights(table[:-1]), (np.log(weights),)
+        return Weights(table[:-1]) if keeps else None, (np.log(weights),)
 
 
 @dataclass(frozen=True)
@@ -91,6 +101,27 @@ class TsallisWeights(Totals):
                 break
             level = level + sums * (sums**0.5 - 1) / dot_of(weights, roots)
         return Weights(weights / sums)
+
+
+def _drawing(n: int) -> Callable[[Array, float], int]:
+    """A function that gives the arm on which a uniform number in [0, 1) falls.
+
+    Running totals are slow, so with many arms it first finds a group of about sqrt(n) of them.
+    """
+
+    def among_few(masses: Array, uniform: float) -> int:
+        totals = np.add.accumulate(masses)
+        return int(totals.searchsorted(uniform * totals.item(-1), "right"))
+
+    def among_many(masses: Array, uniform: float) -> int:
+        totals = np.add.accumulate(np.add.reduceat(masses, starts))
+        group = int(totals.searchsorted(point := uniform * totals.item(-1), "right"))
+        below, first = totals.item(group - 1) if group else 0.0, group * size
+        within = min((point - below) / (totals.item(group) - below), _BELOW_ONE)
+        return first + among_few(masses[first : first + size], within)
+
+    starts = np.arange(0, n, size := math.isqrt(n))
+    return among_few if n < _MANY_ARMS else among_many
 
 
 @dataclass(frozen=True)
@@ -138,22 +169,19 @@ class _Estimating:
         state, probabilities = self.algorithm.start(game), np.empty(game.advice.shape)
         forced, arms = (game.outcomes.astype(int) - 1).tolist(), [0] * game.T
         drawn, loss_of, bias = np.zeros(game.n), game.advice.item, max(self.bias, _LEAST_DIVISOR)
-        even, explores = self.exploration / game.n, self.exploration > 0
+        even, rest, draw = self.exploration / game.n, 1 - self.exploration, _drawing(game.n)
 
         def estimate(t: int, masses: Array, total: float) -> tuple[float, Array]:
-            if explores:
-                masses, total = masses * ((1 - self.exploration) / total) + even, 1.0
+            now = np.multiply(masses, rest / total, probabilities[t])
+            if even:
+                now += even
             if (arm := forced[t]) < 0:
-                totals = np.add.accumulate(masses)
-                arm = int(totals.searchsorted(uniforms[t] * totals[-1], "right"))
+                arm = draw(now, uniforms[t])
             drawn[arms[t - 1]], drawn[arm], arms[t] = 0, 1, arm
-            return (loss_of(t, arm) - self.on_gains) / (masses.item(arm) / total + bias), drawn
+            return (loss_of(t, arm) - self.on_gains) / (now.item(arm) + bias), drawn
 
-        for block in game.blocks():
-            weights, state = self.algorithm.converse(
-                state, range(block.start, block.stop), estimate
-            )
-            probabilities[block] = self._explored(weights.plain)
+        for block in game.blocks(shortest=SHORTEST_STREAM):
+            _, state = self.algorithm.converse(state, range(game.T)[block], estimate, False)
         return np.array(arms), probabilities, self.probabilities(state, game.T)
 
     def follow(self, game: Sequence, shown: Array | None) -> Array:
@@ -226,6 +254,9 @@ class Bandit(BuiltIn):
         return replace(
             batch.member(0, game.T), final_weights=batch.final_weights[0], log_weights=watched
         )
+
+    def stream(self, setting: Setting, parameters: Parameters, game: Sequence) -> None:
+        """Its trace has the probabilities on every trial."""
 
     def follow(
         self, setting: Setting, parameters: Parameters, batch: Sequence, shown: Array | None

@@ -17,7 +17,7 @@ from boundlab.core.variable import Variable
 from boundlab.errors import BoundlabError
 from boundlab.formulas.parameters import Parameters
 from boundlab.formulas.symbols import SYMBOLS
-from boundlab.learners import engine
+from boundlab.learners import engine, streaming
 from boundlab.learners.algorithm import Algorithm
 from boundlab.numerics.arrays import Array, around, in_balls
 
@@ -189,6 +189,11 @@ class BuiltIn(Learner):
         watch: Iterable[int] | None = None,
     ) -> Trace:
         return engine.play(self.player(setting, parameters, game), game, watch)
+
+    def stream(self, setting: Setting, parameters: Parameters, game: Sequence) -> Trace | None:
+        if game.columns < streaming.FEWEST_EXPERTS:
+            return None
+        return streaming.play(self.player(setting, parameters, game), game)
 
     def replay(self, setting: Setting, parameters: Parameters, trace: Trace) -> Trace:
         return self.play(setting, parameters, trace.game.in_balls())

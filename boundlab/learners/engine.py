@@ -7,12 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boundlab.core.losses import LINEAR
-from boundlab.core.prediction import score
+from boundlab.core.prediction import needs_only_means, score, vovk_from_means
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.core.trace import Scripted, Trace, Trials
-from boundlab.learners.algorithm import Algorithm, State
-from boundlab.numerics.arrays import Array, for_speed, in_balls, infinite, like, missing
+from boundlab.learners.algorithm import Algorithm, Rows, State
+from boundlab.numerics.arrays import (
+    Array,
+    clip,
+    for_speed,
+    in_balls,
+    infinite,
+    like,
+    missing,
+    quick_dot,
+)
 from boundlab.numerics.weights import Weights
 
 # Fewer fixed trials in a row than this are not worth a block of their own.
@@ -88,6 +97,64 @@ class AlgorithmPlayer:
         from_zero = setting.loss == "absolute" and setting.is_unit and not block.outcomes.any()
         return not in_balls(block.advice) and (setting.function is LINEAR or from_zero)
 
+    def streams(self, game: Sequence) -> bool:
+        """Whether a `stream` is the quickest way to play one game with fixed outcomes."""
+        if self.setting.prediction == "draw" and self._advice_is_loss(game):
+            return game.columns >= self.algorithm.streams_from
+        wide = game.columns >= self.algorithm.converses_from
+        return wide and needs_only_means(self.setting, self.eta)
+
+    def stream(self, block: Sequence, rows: Rows) -> tuple[Array, Array]:
+        """The predictions and the losses on a block, whose advice is read only through `rows`."""
+        setting, trials = self.setting, range(self.t, self.t + block.T)
+        self.t, draws = trials.stop, setting.prediction == "draw"
+        if draws and self._advice_is_loss(block):
+            means, self.state = self.algorithm.stream(self.state, trials, rows)
+            made = clip(np.array(means)) if setting.is_unit else np.array(means)
+            return made, made
+        means = self._means(block, trials, rows)
+        if setting.prediction == "vovk":
+            made = vovk_from_means(setting.loss, means, self.eta[trials.start : trials.stop])
+        else:
+            made = clip(means[0]) if setting.is_unit else means[0]
+        return made, means[1] if draws else block.loss.of(block.outcomes, made)
+
+    def _means(self, block: Sequence, trials: range, rows: Rows) -> Array:
+        """For Vovk's rule, the two that it needs. Otherwise, those of the advice and the losses."""
+        means, outcomes, first = np.empty((2, block.T)), block.outcomes.tolist(), trials.start
+        loss, dot, rule = block.loss.of, quick_dot(rows(first)), self.setting.prediction
+
+        def reply(t: int, masses: Array, total: float) -> tuple[float, Array]:
+            advice, at = rows(t), t - first
+            if rule == "vovk":
+                for outcome in (0, 1):
+                    exponents = loss(outcome, advice)
+                    exponents *= -self.eta[t]
+                    means[outcome, at] = dot(masses, np.exp(exponents, exponents)) / total
+            else:
+                means[0, at] = dot(masses, advice) / total
+            losses = loss(outcomes[at], advice)
+            if rule == "draw":
+                means[1, at] = dot(masses, losses) / total
+            return 1.0, losses
+
+        _, self.state = self.algorithm.converse(self.state, trials, reply, False)
+        return means
+
+    def trace(
+        self,
+        game: Sequence,
+        predictions: Array,
+        losses: Array,
+        logs: Array | None = None,
+        weights: Array | None = None,
+    ) -> Trace:
+        """What is left of a game that it has played to the end."""
+        final = self.algorithm.weights(self.state, game.T).plain
+        return Trace(
+            game, predictions, losses, final, logs, self.setting.prediction == "draw", weights
+        )
+
     def settle(self, block: Sequence) -> Played:
         """Play fixed trials on which some experts are absent, and are charged the learner's loss.
 
@@ -157,15 +224,9 @@ def play(
         if keeps_weights:
             kept.append(np.broadcast_to(played.weights.plain, block.advice.shape))
     outcomes, predictions, losses = map(np.concatenate, zip(*parts, strict=True))
-    return Trace(
-        game.realised(outcomes),
-        predictions,
-        losses,
-        final_weights=player.algorithm.weights(player.state, game.T).plain,
-        log_weights=None if watch is None else np.concatenate(watched),
-        drawn=player.setting.prediction == "draw",
-        weights=np.concatenate(kept) if keeps_weights else None,
-    )
+    logs = None if watch is None else np.concatenate(watched)
+    weights = np.concatenate(kept) if keeps_weights else None
+    return player.trace(game.realised(outcomes), predictions, losses, logs, weights)
 
 
 def _stretches(

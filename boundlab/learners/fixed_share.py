@@ -20,6 +20,7 @@ from boundlab.formulas.parameters import Parameters
 from boundlab.learners.algorithm import State
 from boundlab.learners.builtin import Recipe
 from boundlab.learners.hedge import exponential
+from boundlab.learners.tracking.linear import FactorsFor
 from boundlab.learners.tracking.mixing import LinearMixing
 from boundlab.learners.tracking.tracker import (
     PLAIN,
@@ -31,11 +32,17 @@ from boundlab.learners.tracking.tracker import (
     tracker,
     tracking_learner,
 )
-from boundlab.numerics.arrays import Array, expm1, for_speed, in_balls, like, quick_total
+from boundlab.numerics.arrays import (
+    ONE_THREAD,
+    Array,
+    expm1,
+    for_speed,
+    in_balls,
+    like,
+    quick_sum,
+    table_of,
+)
 from boundlab.numerics.weights import Weights
-
-# Weights that are divided by a share rate above this stay far from overflow.
-_TINY_ALPHA = 1e-20
 
 
 @dataclass(frozen=True)
@@ -51,19 +58,25 @@ class ToStartVector(LinearMixing):
     def matrix(self, trials: slice) -> tuple[tuple[Any, Any], tuple[Any, Any]]:
         return (self.stay[trials], self.alpha[trials]), (0, 1)
 
-    def shortcut(self, state: State, factors: Array, first: int) -> tuple[Array, State] | None:
-        """The Max Update's weights need not sum to 1, so they are held divided by alpha."""
-        (weights, start), trials = state, slice(first, first + len(factors))
-        plain_floats = self.scale is PLAIN and not in_balls(factors)
-        if not (self.update == "max" and plain_floats and self.alpha[trials].min() > _TINY_ALPHA):
-            return super().shortcut(state, factors, first)
-        history = np.empty_like(factors, shape=(len(factors) + 1, *factors.shape[1:]))
-        history[0], odds = weights, self.stay[trials] / self.alpha[trials]
-        for factor, ratio, after in zip(factors, odds, history[1:], strict=True):
-            posterior = weights * factor
-            posterior *= ratio / quick_total(posterior)
-            weights = np.maximum(posterior, start, out=after)
-        return history[:-1], (weights, start)
+    def shortcut(
+        self, state: State, trials: range, factors_for: FactorsFor, *, keeps: bool = True
+    ) -> tuple[Array, State] | None:
+        """`mix` in place. A matrix takes fewer calls for the Mixing Update, but more memory."""
+        weights, start = state
+        by_matrix = self.update == "mix" and weights.shape[-1] <= ONE_THREAD
+        if by_matrix or self.update == "projection" or self.scale is not PLAIN or in_balls(weights):
+            return super().shortcut(state, trials, factors_for, keeps=keeps)
+        table, add_up = table_of(weights, len(trials) + 1, keeps=keeps), quick_sum(weights)
+        table[0], rows, join = weights, [*table], np.add if self.update == "mix" else np.fmax
+        factors, held = factors_for(rows[:-1], np.empty_like(weights)), None
+        past = shared = start.flat[0] if join is np.add and not np.ptp(start) else start
+        for t, before, after, factor in zip(trials, rows[:-1], rows[1:], factors, strict=True):
+            if self.alpha[t] != held:
+                past = shared * (held := self.alpha[t])
+            posterior = np.multiply(before, factor, after)
+            posterior *= self.stay[t] / add_up(posterior)
+            join(posterior, past, after)
+        return table[:-1], (rows[-1], start)
 
 
 def to_start_vector(alpha: str) -> Recipe:

@@ -17,7 +17,7 @@ from boundlab.core.setting import Setting
 from boundlab.core.trace import Trace
 from boundlab.errors import BoundlabError
 from boundlab.formulas.parameters import Parameters
-from boundlab.learners.algorithm import Algorithm, Reply, State, zeros
+from boundlab.learners.algorithm import Algorithm, Conversation, Reply, Rows, State, zeros
 from boundlab.learners.builtin import BuiltIn
 from boundlab.learners.engine import AlgorithmPlayer, Played
 from boundlab.learners.fixed_share import to_start_vector
@@ -41,26 +41,35 @@ class GradientPlayer(AlgorithmPlayer):
     def sweep(self, block: Sequence) -> Played:
         if self.setting.prediction == "draw":
             return super().sweep(block)
-        return self._converse(block) if is_one_vector(block.advice[0]) else self.step_through(block)
+        if not is_one_vector(block.advice[0]):
+            return self.step_through(block)
+        advice = dict(enumerate(block.advice, self.t))
+        made, weights = self._converse(block, advice.__getitem__, keeps=True)
+        assert weights is not None
+        own = score(self.setting, weights, block.advice, block.outcomes, made, block.advice, 0)
+        return Played(block.outcomes, made, own, weights)
 
-    def _converse(self, block: Sequence) -> Played:
+    def stream(self, block: Sequence, rows: Rows) -> tuple[Array, Array]:
+        if self.setting.prediction == "draw":
+            return super().stream(block, rows)
+        made, _ = self._converse(block, rows, keeps=False)
+        return made, block.loss.of(block.outcomes, made)
+
+    def _converse(self, block: Sequence, rows: Rows, keeps: bool) -> tuple[Array, Weights | None]:
         """One game, with each prediction and slope in Python's floats, which are far quicker."""
         setting, trials = self.setting, range(self.t, self.t + block.T)
-        rows, outcomes, made = [*block.advice], block.outcomes.tolist(), [0.0] * block.T
+        outcomes, made, dot = block.outcomes.tolist(), [0.0] * block.T, quick_dot(rows(self.t))
         slope, first, (low, high) = setting.function.slope, self.t, setting.hull
-        dot = quick_dot(rows[0])
         assert slope is not None
 
         def gradient(t: int, masses: Array, total: float) -> tuple[float, Array]:
-            t -= first
-            mean = float(dot(masses, rows[t])) / total
-            made[t] = mean = low if mean < low else high if mean > high else mean
-            return float(slope(outcomes[t], mean)), rows[t]
+            mean = float(dot(masses, advice := rows(t))) / total
+            made[t - first] = mean = low if mean < low else high if mean > high else mean
+            return float(slope(outcomes[t - first], mean)), advice
 
-        weights, self.state = self.algorithm.converse(self.state, trials, gradient)
-        predictions, self.t = np.array(made), trials.stop
-        own = score(setting, weights, block.advice, block.outcomes, predictions, block.advice, 0)
-        return Played(block.outcomes, predictions, own, weights)
+        weights, self.state = self.algorithm.converse(self.state, trials, gradient, keeps)
+        self.t = trials.stop
+        return np.array(made), weights
 
     def update(self, advice: Array, outcome: Any) -> None:
         """An absent expert is taken to have advised the prediction."""
@@ -148,12 +157,12 @@ class ProjectedDescent(Algorithm):
     def update(self, state: State, losses: Array, t: int) -> State:
         return (nearest_mixture(state[0] - self.eta[t] * losses),)
 
-    def converse(self, state: State, trials: range, reply: Reply) -> tuple[Weights, State]:
+    def converse(self, state: State, trials: range, reply: Reply, keeps: bool) -> Conversation:
         shown = [state[0]]
         for t, rate in zip(trials, self.eta[trials.start : trials.stop].tolist(), strict=True):
             size, direction = reply(t, shown[-1], 1.0)
             shown.append(nearest_mixture(shown[-1] - rate * size * direction))
-        return Weights(np.array(shown[:-1])), (shown[-1],)
+        return Weights(np.array(shown[:-1])) if keeps else None, (shown[-1],)
 
     def weights(self, state: State, t: Any, present: Array | None = None) -> Weights:
         if present is not None:

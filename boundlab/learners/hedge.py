@@ -4,6 +4,8 @@ They differ in the rate. It is fixed in Hedge and Randomized Weighted Majority, 
 in Anytime Hedge, and suits the game in AdaHedge. Their theorems are in bounds/theorems.
 """
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -14,12 +16,24 @@ from boundlab.core.losses import BOUNDED_LOSSES
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.formulas.parameters import Parameters
-from boundlab.learners.algorithm import Algorithm, Reply, State, Totals, zeros
+from boundlab.learners.algorithm import (
+    VERY_WIDE,
+    WIDE,
+    Algorithm,
+    Conversation,
+    Reply,
+    Rows,
+    State,
+    Totals,
+    zeros,
+)
 from boundlab.learners.builtin import BuiltIn, Recipe
 from boundlab.numerics.arrays import (
+    UNDERFLOW,
     Array,
     Undecided,
     centred,
+    exp_or_zero,
     for_speed,
     in_balls,
     infinite,
@@ -27,10 +41,13 @@ from boundlab.numerics.arrays import (
     least,
     like,
     log,
+    lowest,
     maximum,
     quick_dot,
+    quick_sum,
     running_totals,
     stack,
+    table_of,
 )
 from boundlab.numerics.weights import Weights
 
@@ -74,37 +91,43 @@ class ExponentialWeights(Totals):
         logs = logs if self.log_prior is None else logs + self.log_prior
         return Weights.from_logs(logs if present is None else np.where(present, logs, -np.inf))
 
-    def converse(self, state: State, trials: range, reply: Reply) -> tuple[Weights, State]:
-        """The log-weights are centred only when the masses have drifted far from 1.
+    @property
+    def converses_from(self) -> float:
+        return VERY_WIDE if self.rebuilds and self.log_prior is not None else WIDE
 
-        If it `rebuilds`, a change of rate multiplies them by the new rate over the old.
+    def converse(self, state: State, trials: range, reply: Reply, keeps: bool) -> Conversation:
+        """It holds the log-weights, or if it `rebuilds`, those over the rate.
+
+        They are centred only when the masses have drifted far from 1.
         """
-        rates = self.eta[trials.start : trials.stop + 1]
-        if self.rebuilds and not (self.log_prior is None and rates.min() > 0):
-            return super().converse(state, trials, reply)
-        scales = rates if self.rebuilds else np.ones(len(rates))  # from totals to log-weights
-        n, start = len(state[0]), 0.0 if self.log_prior is None else self.log_prior
-        logs, masses, sums = np.empty((len(trials) + 1, n)), np.empty((len(trials), n)), []
-        logs[0], ratios = start - scales[0] * state[0], scales[1:] / scales[:-1]
-        steps = zip(trials, rates[:-1].tolist(), ratios.tolist(), masses, logs[1:], strict=True)
+        if self.rebuilds and self.log_prior is not None:
+            return super().converse(state, trials, reply, keeps)
+        rates, rebuilds = self.eta[trials.start : trials.stop], self.rebuilds
+        start = 0.0 if self.log_prior is None else self.log_prior
+        held, masses = (table_of(state[0], len(trials) + x, keeps=keeps) for x in (1, 0))
+        held[0], scales = start - state[0], rates if rebuilds else np.ones(len(rates))
         # NumPy is quickest with an array for a scalar, and with room for its result.
-        factor, ones, step, before = np.zeros(()), np.ones(n), np.empty(n), logs[0]
-        dot = quick_dot(ones)
+        factor, before, sums = np.zeros(()), held[0], []
+        step, add_up = np.empty_like(before) if keeps else masses[0], quick_sum(before)
+        deep = len(before) >= WIDE and lowest(before) * scales[0] < UNDERFLOW
+        exp: Callable[[Array, Array], Array] = exp_or_zero if deep else np.exp
         with np.errstate(over="ignore", invalid="ignore"):
-            for t, rate, ratio, row, after in steps:
-                if not 1 / _FAR < (total := float(dot(np.exp(before, row), ones))) < _FAR:
+            for t, rate, row, after in zip(trials, rates.tolist(), masses, held[1:], strict=True):
+                factor[()] = rate
+                logs = np.multiply(before, factor, row) if rebuilds else before
+                if not 1 / _FAR < (total := float(add_up(exp(logs, row)))) < _FAR:
                     before -= before.max()
-                    total = float(dot(np.exp(before, row), ones))
+                    total = float(add_up(exp(before * rate if rebuilds else before, row)))
                 sums.append(total)
                 size, direction = reply(t, row, total)
-                factor[()] = rate * size
-                before = np.subtract(before, np.multiply(direction, factor, step), after)
-                if ratio != 1:
-                    factor[()] = ratio
-                    before *= factor
-            totals = np.where(start > -np.inf, start - before, 0) / scales[-1]
+                if (size := size if rebuilds else rate * size) != 1:
+                    factor[()] = size
+                    direction = np.multiply(direction, factor, step)
+                before = np.subtract(before, direction, after)
+            state = np.where(start > -np.inf, start - before, 0), *state[1:]
         column = np.array(sums)[:, None]
-        return Weights(masses, lambda: logs[:-1] - log(column), column), (totals, *state[1:])
+        weights = Weights(masses, lambda: held[:-1] * scales[:, None] - log(column), column)
+        return weights if keeps else None, state
 
 
 def exponential(rate: str, *, rebuilds: bool = True) -> Recipe:
@@ -181,6 +204,32 @@ class AdaHedge(Algorithm):
         along = np.array(gaps).reshape(len(gaps), *state[1].shape)
         weights = Weights.from_masses(stack(shown))
         return (totals[:-1], along[:-1], weights), (totals[-1], along[-1])
+
+    @property
+    def streams_from(self) -> float:
+        return WIDE / 2 if (self.prior == self.prior[0]).all() else math.inf
+
+    def stream(self, state: State, trials: range, rows: Rows) -> tuple[Any, State]:
+        """Each loss is measured from the leader's, so the totals seldom need centring."""
+        totals, gap, means = state[0].copy(), state[1][0], []
+        masses, rise, leader = np.empty_like(totals), np.empty_like(totals), totals.argmin()
+        add_up, dot = quick_sum(totals), quick_dot(totals)
+
+        def total_mass(inverse: float) -> Any:
+            if inverse > 1 / _FAR:  # a product is quicker, where the rate fits a float
+                return add_up(np.exp(np.multiply(totals, -1 / inverse, masses), masses))
+            return add_up(np.exp(np.divide(totals, -inverse, masses), masses))
+
+        with np.errstate(over="ignore"):
+            for losses in map(rows, trials):
+                before = total_mass(inverse := self._inverse_rate(gap))
+                excess = dot(masses, np.subtract(losses, losses[leader], rise)) / before
+                means.append(losses[leader] + excess)
+                totals += rise
+                if low := totals[leader := totals.argmin()]:
+                    totals -= low
+                gap += max(excess - low - math.log(before / total_mass(inverse)) * inverse, 0)
+        return means, (totals, np.array([gap]))
 
 
 def _above_least(values: Array) -> Array:

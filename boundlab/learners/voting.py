@@ -5,7 +5,7 @@ A tie decides their predictions, so each compares exactly. Their theorems are in
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, partial
@@ -20,16 +20,22 @@ from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.formulas import Formula
 from boundlab.formulas.parameters import Parameters
-from boundlab.learners.algorithm import Algorithm, State, Totals, zeros
+from boundlab.learners.algorithm import WIDE, Algorithm, Rows, State, Totals, zeros
 from boundlab.learners.builtin import BuiltIn, Recipe
+from boundlab.learners.engine import AlgorithmPlayer
 from boundlab.numerics.arrays import (
+    UNDERFLOW,
     Array,
     Undecided,
+    exp_or_zero,
     for_speed,
     in_balls,
     leader,
     least,
     like,
+    lowest,
+    quick_dot,
+    quick_sum,
     running_totals,
     summands,
 )
@@ -37,6 +43,10 @@ from boundlab.numerics.weights import Weights
 
 # Rounding moves a vote by far less than this share of the total weight.
 _CLOSE = 1e-9
+# In a stream, the largest log-weight stays within this of 0.
+_MOST_DRIFT = 100
+# The advice and the outcome on each trial.
+_Trials = Iterable[tuple[Array, float]]
 
 
 class FollowTheLeader(Totals):
@@ -51,6 +61,18 @@ class FollowTheLeader(Totals):
     def weights(self, state: State, t: Any, present: Array | None = None) -> Weights:
         chosen = np.arange(state[0].shape[-1]) == leader(state, present)[..., None]
         return Weights(like(state[0], chosen.astype(float)))
+
+    @property
+    def streams_from(self) -> float:
+        return WIDE
+
+    def stream(self, state: State, trials: range, rows: Rows) -> tuple[Any, State]:
+        lost, state = [], tuple(part.copy() for part in state)
+        for losses in map(rows, trials):
+            lost.append(losses[leader(state)])
+            for part, gain in zip(state, summands(losses), strict=True):
+                part += gain
+        return lost, state
 
 
 @dataclass
@@ -107,6 +129,23 @@ class WeightedVote(Algorithm):
                 weights.levels(close), 2 * said[close] - 1, in_balls(advice)
             )
         return like(advice, votes.astype(float))
+
+    def votes(self, state: State, trials: _Trials, setting: Setting) -> tuple[list[Any], State]:
+        """A stream of one game's votes. Only differences between the experts' mistakes matter."""
+        levels, masses, votes = state[0].copy(), np.empty_like(state[0]), []
+        add_up, dot = quick_sum(levels), quick_dot(levels)
+        exp: Any = exp_or_zero if np.ptp(levels) * self.log_beta < UNDERFLOW else np.exp
+        between_centrings = max(1, int(_MOST_DRIFT / max(-self.log_beta, 1)))
+        for t, (said, outcome) in enumerate(trials):
+            if not t % between_centrings:
+                levels -= lowest(levels)
+            exp(np.multiply(levels, self.log_beta, masses), masses)
+            if abs(margin := 2 * dot(masses, said) / add_up(masses) - 1) < 2 * _CLOSE:
+                votes.append(self.predict(setting, self.weights((levels,), None), said, None))
+            else:
+                votes.append(margin > 0)
+            (np.subtract if outcome else np.add)(levels, said, levels)
+        return votes, (levels,)
 
     def _recount(self, levels: Array, sides: Array, certain: bool) -> Array:
         """Whether 1 wins each close vote, in exact arithmetic. A tie goes to 1.
@@ -182,6 +221,15 @@ def _wins(terms: list[tuple[int, int]], beta: Any) -> bool | None:
 
 
 @dataclass(frozen=True)
+class MajorityVote(WeightedVote):
+    """With beta = 1, a stream need only count the votes."""
+
+    def votes(self, state: State, trials: _Trials, setting: Setting) -> tuple[list[Any], State]:
+        add_up = quick_sum(state[0])
+        return [2 * add_up(said) >= len(said) for said, _ in trials], state
+
+
+@dataclass(frozen=True)
 class Halving(WeightedVote):
     """A majority vote among the experts with no mistake. Once all have erred, it starts afresh."""
 
@@ -208,6 +256,15 @@ class Halving(WeightedVote):
             pool.masses, None, pool.sums, levels=lambda x: np.where(state[0][x], np.inf, 0)
         )
 
+    def votes(self, state: State, trials: _Trials, setting: Setting) -> tuple[list[Any], State]:
+        pool, votes = state[0] == 0, []
+        for said, outcome in trials:
+            voters, ayes = np.count_nonzero(pool), (said == 1) & pool
+            votes.append(2 * (count := np.count_nonzero(ayes)) >= voters)
+            pool = ayes if outcome else pool ^ ayes
+            pool = ~pool if count == (0 if outcome else voters) else pool
+        return votes, (1.0 - pool,)
+
     def _levels(self, state: State, present: Array | None) -> Array:
         levels = super()._levels(state, present)
         return np.where(levels == least(levels), 0.0, np.inf)
@@ -222,7 +279,24 @@ def _vote(kind: type[WeightedVote], beta: str) -> Recipe:
     return recipe
 
 
-_voter = partial(BuiltIn, scored_by=("zero-one",), predictions=("vote",), crowds=True)
+class _VotingPlayer(AlgorithmPlayer):
+    algorithm: WeightedVote
+
+    def streams(self, game: Sequence) -> bool:
+        return not game.masses and (game.columns >= WIDE or not self.algorithm.log_beta)
+
+    def stream(self, block: Sequence, rows: Rows) -> tuple[Array, Array]:
+        trials = ((rows(t), y) for t, y in enumerate(block.outcomes.tolist(), self.t))
+        votes, self.state = self.algorithm.votes(self.state, trials, self.setting)
+        made, self.t = np.array(votes, dtype=float), self.t + block.T
+        return made, block.loss.of(block.outcomes, made)
+
+
+class _Voter(BuiltIn):
+    player_type = _VotingPlayer
+
+
+_voter = partial(_Voter, scored_by=("zero-one",), predictions=("vote",), crowds=True)
 
 LEARNERS = (
     BuiltIn(
@@ -233,7 +307,7 @@ LEARNERS = (
         predictions=("draw",),
         crowds=True,
     ),
-    _voter("majority-vote", "votes with equal weights", _vote(WeightedVote, "1")),
+    _voter("majority-vote", "votes with equal weights", _vote(MajorityVote, "1")),
     _voter("halving", "votes among the experts with no mistake", _vote(Halving, "1")),
     _voter(
         "weighted-majority",

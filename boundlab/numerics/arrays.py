@@ -5,6 +5,7 @@ An array of balls has dtype object. NumPy's operators already suit it; compariso
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,8 @@ ONE_THREAD = 8192
 _ONES = np.ones(ONE_THREAD)
 # NumPy works slowly along a last axis that is no longer than this.
 _SHORT = 16
-# Below this, exp underflows to 0, and is several times slower.
-_UNDERFLOW = -745.2
+# Below this, exp nears the least normal float, and takes many times as long.
+UNDERFLOW = -705.0
 # Adding this and taking it away rounds a loss to a multiple of 2^-26.
 _COARSE = 2.0**26
 
@@ -73,10 +74,16 @@ def exp(values: Any) -> Array:
 
 
 def exp_of_wide_range(values: Array) -> Array:
-    """`exp`, for values of which many may be too low for a float to hold the result."""
-    if in_balls(values) or values.size < 2048 or values.min() > _UNDERFLOW:
+    """`exp`, for values of which many may be below `UNDERFLOW`. For those it may give 0."""
+    if in_balls(values) or values.size < 2048 or lowest(values) > UNDERFLOW:
         return exp(values)
-    return np.asarray(np.exp(values, out=np.zeros_like(values), where=values > _UNDERFLOW))
+    return exp_or_zero(values)
+
+
+def exp_or_zero(values: Array, out: Array | None = None) -> Array:
+    """`exp` of floats, and 0 for those below `UNDERFLOW`."""
+    held, out = values > UNDERFLOW, np.clip(values, UNDERFLOW, np.inf, out)
+    return np.asarray(np.multiply(np.exp(out, out), held, out))
 
 
 def expm1(values: Any) -> Array:
@@ -141,8 +148,14 @@ def stack(rows: Sequence[Array]) -> Array:
     return np.array(rows)
 
 
-def table_of(row: Array, length: int) -> Array:
-    """Room for so many such rows, laid out as `stack` would."""
+def table_of(row: Array, length: int, *, keeps: bool = True) -> Array:
+    """Room for so many such rows, laid out as `stack` would.
+
+    Unless it `keeps` them, all the rows are the same memory, which stays in the processor's cache.
+    """
+    if not keeps:
+        one = np.empty_like(row)
+        return np.lib.stride_tricks.as_strided(one, (length, *one.shape), (0, *one.strides))
     if row.ndim == 2 and not row.flags.c_contiguous:
         return np.empty((length, *row.T.shape), row.dtype).swapaxes(1, 2)
     return np.empty((length, *row.shape), row.dtype)
@@ -172,6 +185,22 @@ def lowest(values: Array) -> float:
     """The least of all these floats, or NaN if one is. It is quicker than `min` on a few."""
     flat = values.ravel("K")
     return float(flat[flat.argmin()])
+
+
+def range_test(low: float, high: float) -> Callable[[Array], bool]:
+    """A quick test that all of some floats lie in [low, high], which NaN does not.
+
+    Read as whole numbers, the bits of the floats from 0 up keep their order, and those of all
+    others are greater. So one pass will often do.
+    """
+    top, from_zero = np.float64(high).view(np.uint64), low <= 0 < high
+
+    def holds(values: Array) -> bool:
+        if from_zero and np.maximum.reduce(values.view(np.uint64), None) <= top:
+            return True
+        return bool(low <= values.min() and values.max() <= high)
+
+    return holds
 
 
 def least(values: Array) -> Array:
@@ -213,15 +242,33 @@ def quick_greatest(values: Array) -> Any:
 def quick_dot(model: Array) -> Callable[[Array, Array], Any]:
     """The quickest `dot` for arrays like `model`, with a result that broadcasts against them."""
     if is_one_vector(model):
-        return np.ndarray.dot if len(model) <= ONE_THREAD else _dot_in_parts
+        return np.ndarray.dot if len(model) <= ONE_THREAD else _dot_in_parts(len(model))
     if model.size <= ONE_THREAD:
         return lambda a, b: quick_total(a * b)
     return dot if model.ndim == 1 else lambda a, b: dot(a, b)[..., None]
 
 
-def _dot_in_parts(a: Array, b: Array) -> Any:
-    parts = (slice(first, first + ONE_THREAD) for first in range(0, len(b), ONE_THREAD))
-    return sum(a[..., part] @ b[part] for part in parts)
+def quick_sum(model: Array) -> Callable[[Array], Any]:
+    """The quickest `total` for arrays like `model`, in the same way."""
+    if not is_one_vector(model):
+        return quick_total
+    return np.ones_like(model).dot if len(model) <= ONE_THREAD else partial(np.einsum, "i->")
+
+
+def _parts(length: int) -> list[Any]:
+    return [np.s_[..., first : first + ONE_THREAD] for first in range(0, length, ONE_THREAD)]
+
+
+def _dot_in_parts(length: int) -> Callable[[Array, Array], Any]:
+    first, *others = _parts(length)
+
+    def product(a: Array, b: Array) -> Any:
+        found = a[first].dot(b[first])
+        for part in others:
+            found += a[part].dot(b[part])
+        return found
+
+    return product
 
 
 def choose(condition: Any, then: Any, otherwise: Any) -> Any:
@@ -236,9 +283,9 @@ def dot(a: Array, b: Array) -> Array:
     if in_balls(a):
         return np.asarray((a * b).sum(axis=-1))
     n = a.shape[-1]
-    if 4 * _SHORT <= n <= ONE_THREAD < a.size and n == b.shape[-1] and not in_balls(b):
-        with np.errstate(all="ignore"):
-            return np.asarray(np.vecdot(a, b))  # BLAS is the quicker on a table of long rows
+    if n >= 4 * _SHORT and a.size > ONE_THREAD and n == b.shape[-1] and not in_balls(b):
+        with np.errstate(all="ignore"):  # BLAS is the quicker on a table of long rows
+            return np.asarray(sum(np.vecdot(a[part], b[part]) for part in _parts(n)))
     return np.asarray(np.einsum("...i,...i->...", a, b))
 
 
@@ -266,14 +313,18 @@ def summands(losses: Array) -> tuple[Array, ...]:
     """
     if in_balls(losses):
         return (losses,)
-    coarse = losses + _COARSE - _COARSE
+    coarse = losses + _COARSE
+    coarse -= _COARSE
     return coarse, losses - coarse
 
 
 def leader(totals: tuple[Array, ...], awake: Array | None = None) -> Array:
     """The first expert with the least loss, from the totals of its `summands`."""
     coarse = totals[0] if awake is None else np.where(awake, totals[0], np.inf)
-    return first_least(coarse if in_balls(coarse) else centred(coarse) + totals[1])
+    if in_balls(coarse):
+        return first_least(coarse)
+    above = coarse - quick_least(coarse)
+    return np.asarray(np.add(above, totals[1], above).argmin(axis=-1))
 
 
 def missing(advice: Array) -> Array | None:

@@ -79,6 +79,9 @@ class OnGradients(BuiltIn):
         assert trace.weights is not None
         return trace.weights
 
+    def stream(self, setting: Setting, parameters: Parameters, game: Sequence) -> None:
+        """Its trace has the weights on every trial."""
+
     def run(
         self,
         setting: Setting,

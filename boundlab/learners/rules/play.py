@@ -4,6 +4,7 @@ If its states only accumulate and never read the play, a block is played all at 
 is tried in the ordinary floats of `unchecked`. The careful way, trial by trial, always works.
 """
 
+import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from boundlab.core.sequence import Sequence
 from boundlab.errors import BoundlabError
 from boundlab.formulas import Formula
 from boundlab.formulas.tree import Call, Name
-from boundlab.learners.algorithm import Algorithm, State
+from boundlab.learners.algorithm import WIDE, Algorithm, Rows, State
 from boundlab.learners.rules import fixed_point, scaled, unchecked
 from boundlab.learners.rules.arithmetic import Balls, Failure, Floats, Values
 from boundlab.learners.rules.definition import Definition
@@ -39,6 +40,8 @@ T = TypeVar("T")
 # Long doubles have a far wider range on most systems. They are quicker than the careful way for up
 # to this many weights a trial.
 _MOST_LONG_DOUBLES = 1000
+# With this many weights a trial, ordinary floats beat even a block that is played all at once.
+_MANY_WEIGHTS = 200
 
 
 @dataclass
@@ -76,6 +79,10 @@ class RulePlay(Algorithm):
     @property
     def sweeps_quickly(self) -> bool:
         return self.accumulates and not self.reads_play
+
+    @property
+    def streams_from(self) -> float:
+        return WIDE / 2 if self._unchecked_floats else math.inf
 
     def start(self, game: Sequence) -> State:
         values = dict(self.constants)
@@ -133,9 +140,22 @@ class RulePlay(Algorithm):
 
     def sweep(self, state: State, losses: Array, first: int) -> tuple[State, State]:
         if self.sweeps_quickly and not self._exact:
+            if self.prior.size >= _MANY_WEIGHTS and self._unchecked_floats:
+                with suppress(FloatingPointError), np.errstate(all="raise"):
+                    return self._unchecked(state, len(losses), losses, float)
             with suppress(BoundlabError):  # trial by trial, the error is found with its place
                 return self._all_at_once(state, losses)
         return self.answered(state, len(losses), losses)
+
+    def stream(self, state: State, trials: range, rows: Rows) -> tuple[Any, State]:
+        with suppress(FloatingPointError), np.errstate(all="raise"):
+            return self._in_floats(state, len(trials), float, self._loop(float).stream, rows)
+        parts, game = [], self.game.trials(slice(trials.start, trials.stop))
+        for block in game.blocks():
+            rows(trials[block][-1])  # this checks all the rows up to it
+            weights, state = self.sweep(state, losses := game.advice[block], state.t)
+            parts.append(weights.mean(losses))
+        return np.concatenate(parts), state
 
     def answered(
         self, state: _Moment, trials: int, answer: unchecked.Answer | Array
@@ -164,14 +184,34 @@ class RulePlay(Algorithm):
     def _unchecked(
         self, before: _Moment, trials: int, answer: unchecked.Answer | Array, floats: type
     ) -> tuple[Weights, _Moment]:
-        span = range(before.t, before.t + trials)
-        states = before.states | {x: scaled.unscaled(before.states[x], floats) for x in self.pairs}
-        weights, states = self._loop(floats).play(states, span, answer)
+        return self._in_floats(before, trials, floats, self._loop(floats).play, answer)
+
+    def _in_floats(
+        self,
+        before: _Moment,
+        trials: int,
+        floats: type,
+        play: Callable[..., tuple[T, Values]],
+        losses: Any,
+    ) -> tuple[T, _Moment]:
+        """`play` some trials, with the states taken out of their pairs and then put back."""
+        span, pairs = range(before.t, before.t + trials), {x: before.states[x] for x in self.pairs}
+        shift = max(np.max(scale) for _, scale in pairs.values()) if self._is_scale_free else 0
+        plain = {
+            name: scaled.unscaled((x, scale - shift), floats) for name, (x, scale) in pairs.items()
+        }
+        found, states = play(before.states | plain, span, losses)
         states = {
-            name: scaled.of(x) if name in self.pairs else np.asarray(x, dtype=float)
+            name: scaled.of(x, shift) if name in pairs else np.asarray(x, dtype=float)
             for name, x in states.items()
         }
-        return weights, _Moment(self, span.stop, states)
+        return found, _Moment(self, span.stop, states)
+
+    @cached_property
+    def _is_scale_free(self) -> bool:
+        """Whether its one state is a product, and is the weight. Any multiple then plays alike."""
+        products = [Name(name) for name, join in self.joins.items() if join is np.multiply]
+        return products == [self.rule.weight.tree] and len(self.rule.state) == 1
 
     def _loop(self, floats: type) -> unchecked.Loop:
         if floats not in self._loops:

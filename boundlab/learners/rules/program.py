@@ -4,9 +4,10 @@ Each name has an array too. So the calls are set up once, and made again on ever
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache, partial, reduce
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +15,9 @@ import numpy as np
 from boundlab.formulas import Formula
 from boundlab.formulas.floats import compile_floats
 from boundlab.formulas.tree import TWO, Call, Name, Node, call, is_constant, rewritten, walk
+from boundlab.learners.algorithm import WIDE
 from boundlab.learners.rules.arithmetic import Values
-from boundlab.numerics.arrays import Array, greatest, least, total
+from boundlab.numerics.arrays import Array, greatest, least, lowest, total
 
 Step = partial[Any]
 
@@ -23,11 +25,12 @@ Step = partial[Any]
 # a formula has a space.
 WEIGHTS, SIZES, PRIORS = "the weights", "the sizes", "the priors"
 _ACROSS_EXPERTS = ("avg", "max_i", "min_i", "sum_i")
+_ARITHMETIC = ("+", "-", "*", "/")
 _ALSO_READS = {"avg": [WEIGHTS], "sum_i": [SIZES]}
 
 
 def nonnegative(weights: Array) -> Array:
-    if not weights.min() >= 0:
+    if not lowest(weights) >= 0:
         raise FloatingPointError("a weight is negative")
     return weights
 
@@ -114,16 +117,19 @@ class Chain:
     def reads(self, name: str) -> bool:
         return any(name in link.args for link in self.links)
 
-    def steps(self, values: Values, out: Array) -> list[Step]:
-        """The calls that work it out from these arrays. Only the last one writes to `out`."""
+    def steps(self, values: Values, out: Array, spares: Iterable[Array] = ()) -> list[Step]:
+        """The calls that work it out from these arrays. Only the last one writes to `out`.
+
+        The others overwrite the `spares`, or new arrays once those run out.
+        """
         arrays: list[Array] = []
-        steps = []
+        steps, room = [], chain(spares, map(np.empty_like, repeat(out)))
         for place, (head, args, spent) in enumerate(self.links, 1):
             inputs = [values[x] if isinstance(x, str) else arrays[x] for x in args]
             if place == len(self.links):
                 arrays.append(out)
             else:
-                arrays.append(np.empty_like(out) if spent is None else arrays[spent])
+                arrays.append(next(room) if spent is None else arrays[spent])
             steps.append(partial(_OPERATIONS[head], *inputs, arrays[-1]))
         return steps
 
@@ -138,22 +144,42 @@ class Program:
     numbers: Values
 
     def values_of_constants(self, given: Values, like: Array) -> Values:
+        """Each fills an array, as NumPy is slower when it must broadcast.
+
+        But with many experts it is the cache that counts, so there one that they share is a scalar.
+        That is far slower in a maximum or a minimum, which get an array.
+        """
         values = {name: np.empty_like(like) for name in self.constants}
-        for name, chain in self.constants.items():
-            take(chain.steps(given | self.numbers, values[name]))
+        links = [link for each in (self.weight, *self.updates.values()) for link in each.links]
+        need_arrays = {x for link in links if link.head not in _ARITHMETIC for x in link.args}
+        for name, each in self.constants.items():
+            take(each.steps(given | self.numbers, value := values[name]))
+            if like.shape[-1] >= WIDE and name not in need_arrays and not np.ptp(value):
+                values[name] = np.array(value.flat[0])
         return values
 
-    def updating(self, values: Values) -> list[Step]:
+    def updating(self, values: Values, spares: list[Array]) -> list[Step]:
         """All the states change at once, so one that a later update reads is overwritten last."""
         steps, last, later = [], [], dict(self.updates)
-        for name, chain in self.updates.items():
+        for name, update in self.updates.items():
             del later[name]
             if any(other.reads(name) for other in later.values()):
-                steps += chain.steps(values, new := np.empty_like(values[name]))
+                steps += update.steps(values, new := np.empty_like(values[name]), spares)
                 last.append(partial(_copy, new, values[name]))
             else:
-                steps += chain.steps(values, values[name])
+                steps += update.steps(values, values[name], spares)
         return steps + last
+
+
+def never_negative(node: Node, names: Collection[str] = ()) -> bool:
+    """Whether its form shows that, if the values of these `names` are never negative."""
+    if not isinstance(node, Call):
+        return not isinstance(node, Name) or node.name in names
+    parts = (never_negative(x, names) for x in node.args)
+    if node.head in ("+", "*", "/", "min"):
+        return all(parts)
+    is_square = node.head == "^" and node.args[1] == TWO
+    return any(parts) if node.head == "max" else is_square or node.head in ("abs", "exp", "sqrt")
 
 
 @lru_cache(maxsize=256)

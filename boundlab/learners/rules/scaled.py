@@ -24,10 +24,10 @@ _HOMOGENEOUS = ("+", "-", "neg", "abs", "max", "min", "ifpos")
 _ROUNDING = 1e-12
 
 
-def of(values: Array) -> Pair:
-    """The pair for floats of any width."""
+def of(values: Array, shift: float = 0) -> Pair:
+    """The pair for floats of any width, times 2^shift."""
     mantissa, exponent = np.frexp(values)
-    return mantissa.astype(float), exponent.astype(float)
+    return mantissa.astype(float), exponent + float(shift)
 
 
 def unscaled(pair: Pair, floats: type = float) -> Array:

@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boundlab.formulas.tree import Name
+from boundlab.learners.algorithm import Rows
 from boundlab.learners.rules.arithmetic import Values
 from boundlab.learners.rules.definition import Definition
 from boundlab.learners.rules.program import (
@@ -21,6 +23,7 @@ from boundlab.learners.rules.program import (
     WEIGHTS,
     Step,
     has_steps,
+    never_negative,
     nonnegative,
     program,
 )
@@ -30,7 +33,7 @@ from boundlab.numerics.arrays import (
     for_speed,
     log,
     quick_dot,
-    quick_total,
+    quick_sum,
     table_of,
 )
 from boundlab.numerics.weights import Weights
@@ -42,6 +45,10 @@ Answer = Callable[[int, Array], Array]
 _SAFE_EXPONENTS = 0.65
 # Beside a total weight above this, what underflow takes from a mean is itself next to nothing.
 _SMALL_TOTAL = 1e-10
+# A mean above this, times any safe total, is far from underflow.
+_SMALL_MEAN = 1e-80
+# A rule's formulas share this many arrays for their parts, so that fewer fill the cache.
+_SPARES = 4
 
 
 class Stretch(NamedTuple):
@@ -72,6 +79,16 @@ def can_play(rule: Definition) -> bool:
     return all(has_steps(formula) for formula in formulas if formula)
 
 
+def _may_be_negative(rule: Definition) -> bool:
+    """Whether the weights need a test."""
+    safe = [
+        name
+        for name, (start, update) in rule.state.items()
+        if not rule.share and never_negative(start.tree) and never_negative(update.tree, [name])
+    ]
+    return not never_negative(rule.weight.tree, safe)
+
+
 class Loop:
     """A rule in one game or batch, in the floats of the `prior`. `extras` have a row a trial.
 
@@ -89,11 +106,16 @@ class Loop:
         self.program = program(rule.weight, rule.share, updates, inputs, even_prior=is_even)
         self.constants = self.program.values_of_constants(constants | {PRIORS: prior}, self.ones)
         self.constants[SIZES] = constants[SIZES]
-        changing = (*rule.state, *inputs, "h", "r", "t", WEIGHTS)
+        changing = (*rule.state, *inputs, "h", "t", WEIGHTS)
         self.now = self.constants | {name: np.empty_like(self.ones) for name in changing}
-        *self.weighing, last = self.program.weight.steps(self.now, np.empty_like(self.ones))
+        spares = [np.empty_like(self.ones) for _ in range(_SPARES)]
+        self.now["r"] = spares[0]  # the weights are done with it by then
+        *self.weighing, last = self.program.weight.steps(self.now, spares[0], spares)
+        # Where a stream's weights stand. If they are a state as it is, they need no copy.
+        self.masses = last.args[0] if isinstance(rule.weight.tree, Name) and is_even else spares[0]
         self.weigh_into = partial(last.func, *last.args[:-1])
-        self.updating = self.program.updating(self.now)
+        self.updating = self.program.updating(self.now, spares[1:])
+        self.may_be_negative = _may_be_negative(rule)
 
     def play(self, states: Values, trials: range, answer: Answer | Array) -> tuple[Weights, Values]:
         """The weights on each trial, and the states after the last.
@@ -101,7 +123,8 @@ class Loop:
         `answer` may be the losses themselves, if they do not depend on the weights.
         """
         masses, totals, states, means = self.stretch(states, trials, answer)
-        nonnegative(masses)
+        if self.may_be_negative:
+            nonnegative(masses)
         _require_room(totals, np.ones(1) if callable(answer) else answer)
 
         def logs() -> Array:
@@ -131,6 +154,27 @@ class Loop:
         states = {name: self.now[name].copy() for name in states}
         return Stretch(masses, np.reshape(totals, (*masses.shape[:-1], 1)), states, means)
 
+    def stream(self, states: Values, trials: range, rows: Rows) -> tuple[Array, Values]:
+        """The learner's loss on each trial of one game, and the states after the last."""
+        for name, state in states.items():
+            self.now[name][...] = state
+        offsets, feeds = [], self.rule.mentioned & {self.input, "h"}
+
+        def centred(t: int) -> Array:
+            """As `_centred` does for a table."""
+            losses = rows(t)
+            if feeds:
+                self.now[self.input][...] = losses
+            offsets.append(first if (first := losses.item(0)) == losses.item(-1) else 0.0)
+            return losses - first if offsets[-1] else losses
+
+        played = self._trials(trials, None, map(centred, trials), self.tables(trials), None)
+        totals, excesses = map(np.array, played)
+        # Underflow takes nothing that matters from a sum of products that is itself large.
+        doubtful = np.flatnonzero((abs(excesses) < _SMALL_MEAN) & (totals < _SMALL_TOTAL))
+        _require_room(totals, np.array([rows(trials[at]) for at in doubtful]))
+        return excesses + offsets, {name: self.now[name].copy() for name in states}
+
     def tables(self, trials: range) -> Values:
         """The values that are known before the play, with a row for each trial."""
         tables = {name: x[trials.start : trials.stop] for name, x in self.extras.items()}
@@ -140,37 +184,39 @@ class Loop:
         return tables
 
     def _trials(
-        self, trials: range, table: Array, rows: Any, tables: Values, respond: Answer | None
+        self, trials: range, table: Array | None, rows: Any, tables: Values, respond: Answer | None
     ) -> tuple[list[Any], list[Any]]:
-        """Fill the `table` with weights. This gives their totals, and their means of the `rows`."""
-        ones, totals, excesses = self.ones, [], []
+        """Fill any `table` with weights. This gives their totals, and their means of the `rows`."""
+        ones, totals, excesses, streams = self.ones, [], [], table is None
         losses, h, r, weights = (self.now[name] for name in (self.input, "h", "r", WEIGHTS))
         reads_h, reads_r, reads_avg = (x in self.rule.mentioned for x in ("h", "r", "avg"))
-        is_one_game, subtract = ones.ndim == 1, np.subtract
-        mean, first = quick_dot(ones), 0 if is_one_game else np.s_[..., :1]
-        add_up = partial(mean, ones) if is_one_game else quick_total
+        is_one_game, subtract, tests = ones.ndim == 1, np.subtract, streams and self.may_be_negative
+        mean, add_up, first = quick_dot(ones), quick_sum(ones), 0 if is_one_game else np.s_[..., :1]
         excess = np.zeros(np.shape(ones[first]), ones.dtype)  # an array is quicker than a scalar
         weighing = [_feeding(self.now[name], x) for name, x in tables.items()] + self.weighing
         weigh_into, updating = self.weigh_into, self.updating
-        for t, masses, centred in zip(trials, table, rows, strict=False):
+        places = repeat(self.masses) if table is None else table
+        for t, masses, centred in zip(trials, places, rows, strict=False):
             for step in weighing:
                 step()
             weigh_into(masses)
-            total = add_up(masses)
+            total = add_up(nonnegative(masses) if tests else masses)
             if not (total if is_one_game else np.count_nonzero(total) == total.size):
+                masses = masses.copy() if streams else masses
                 masses[...], total = self.or_the_prior(masses, total)
             totals.append(total)
             if respond:
                 losses[...] = respond(t, masses / total)
                 centred = losses - losses[first] if reads_h or reads_r else centred
-            if reads_h or reads_r:
+            if reads_avg:
+                np.divide(masses, total, weights)
+            if reads_h or reads_r or streams:
                 excess[()] = found = mean(masses, centred) / total
                 excesses.append(found)
+            if reads_r:
                 subtract(excess, centred, r)
             if reads_h:
                 h[...] = losses[first] - centred[first] + excess
-            if reads_avg:
-                np.divide(masses, total, weights)
             for step in updating:
                 step()
         return totals, excesses

@@ -10,9 +10,17 @@ from typing import Any
 import numpy as np
 
 from boundlab.learners.algorithm import State
-from boundlab.learners.tracking.linear import by_matrices
+from boundlab.learners.tracking.linear import FactorsFor, by_matrices
 from boundlab.learners.tracking.tracker import PLAIN, Scale, Share
-from boundlab.numerics.arrays import ONE_THREAD, Array, choose, in_balls, maximum, widen
+from boundlab.numerics.arrays import (
+    ONE_THREAD,
+    Array,
+    choose,
+    in_balls,
+    is_one_vector,
+    maximum,
+    widen,
+)
 
 # Floors that sum to within this of 1 count as summing to 1. Otherwise the rounding error would be
 # shared out as weight, and could swamp a very small one.
@@ -29,6 +37,8 @@ def project(scale: Scale, posterior: Array, floor: Array) -> Array:
     slack = 1 - scale.value(scale.total(floor))
     slack = scale.of(maximum(slack, 0.0) if exact else choose(slack <= _ROUNDING, 0.0, slack))
     free = ~(floor > posterior)
+    if is_one_vector(floor) and slack != scale.zero and np.count_nonzero(free) == len(free):
+        return posterior
     while True:
         room, mass = scale.totals_where(free, floor, posterior)
         level = scale.over(scale.plus(slack, room), choose(mass == scale.zero, 1, mass))
@@ -94,18 +104,22 @@ class LinearMixing(Mixing):
     def has_shortcut(self) -> bool:
         return self.scale == PLAIN and self.update == "mix"
 
-    def matrices(self, first: int, trials: int, n: int) -> Array | None:
-        if not self.has_shortcut or n > ONE_THREAD:
+    def matrices(self, first: int, trials: int) -> Array | None:
+        if not self.has_shortcut:
             return None
         matrices = np.empty((trials, 2, 2))
         for i, row in enumerate(self.matrix(slice(first, first + trials))):
             matrices[:, i, 0], matrices[:, i, 1] = row
         return matrices
 
-    def shortcut(self, state: State, factors: Array, first: int) -> tuple[Array, State] | None:
-        trials, n = len(factors), factors.shape[-1]
-        one_game = factors.size == trials * n and not in_balls(factors)
-        if not one_game or (matrices := self.matrices(first, trials, n)) is None:
+    def shortcut(
+        self, state: State, trials: range, factors_for: FactorsFor, *, keeps: bool = True
+    ) -> tuple[Array, State] | None:
+        shape, n = state[0].shape, state[0].shape[-1]
+        one_game = state[0].size == n and not in_balls(state[0])
+        if not one_game or (keeps and n > ONE_THREAD):  # a table of such rows would leave the cache
             return None
-        rows, pair = by_matrices(state, matrices, lambda _: factors.reshape(trials, n))
-        return rows.reshape(factors.shape), tuple(pair.reshape(2, *factors.shape[1:]))
+        if (matrices := self.matrices(trials.start, len(trials))) is None:
+            return None
+        rows, pair = by_matrices(state, matrices, factors_for, keeps=keeps)
+        return rows.reshape(-1, *shape), tuple(pair.reshape(2, *shape))

@@ -7,7 +7,7 @@ as logarithms otherwise. A `Scale` lets the same code do both.
 import math
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -18,12 +18,21 @@ import numpy as np
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.formulas.parameters import Parameters
-from boundlab.learners.algorithm import Algorithm, Reply, State, zeros
+from boundlab.learners.algorithm import (
+    VERY_WIDE,
+    WIDE,
+    Algorithm,
+    Conversation,
+    Reply,
+    State,
+    zeros,
+)
 from boundlab.learners.builtin import BuiltIn, Recipe
 from boundlab.learners.hedge import exponential
 from boundlab.learners.tracking.charging import can_charge, charged_sweep
-from boundlab.learners.tracking.linear import by_matrices
+from boundlab.learners.tracking.linear import FactorsFor
 from boundlab.numerics.arrays import (
+    ONE_THREAD,
     Array,
     exp,
     in_balls,
@@ -33,6 +42,7 @@ from boundlab.numerics.arrays import (
     log_total,
     lowest,
     quick_dot,
+    quick_sum,
     quick_total,
     stack,
 )
@@ -154,11 +164,16 @@ class Share(ABC):
         """
         return self.mix(masses if self.is_homogeneous else masses / total, memory, losses, t)
 
-    def shortcut(self, state: State, factors: Array, first: int) -> tuple[Array, State] | None:
-        """A block's weights and the state after it, if this step has a faster way to them."""
+    def shortcut(
+        self, state: State, trials: range, factors_for: FactorsFor, *, keeps: bool = True
+    ) -> tuple[Array, State] | None:
+        """A block's weights and the state after it, if this step has a faster way to them.
+
+        Unless it `keeps` them, each trial's weights may be overwritten by the next.
+        """
         return None
 
-    def matrices(self, first: int, trials: int, n: int) -> Array | None:
+    def matrices(self, first: int, trials: int) -> Array | None:
         """A matrix for each trial that makes this step, if the `shortcut` applies."""
         return None
 
@@ -178,6 +193,10 @@ class Tracker(Algorithm):
     def sweeps_quickly(self) -> bool:
         return self.share.has_shortcut
 
+    @property
+    def converses_from(self) -> float:
+        return WIDE if self.share.has_shortcut else VERY_WIDE
+
     def start(self, game: Sequence) -> State:
         prior = self.scale.of(zeros(game) + game.prior)
         return prior, self.share.start(prior)
@@ -196,7 +215,10 @@ class Tracker(Algorithm):
     def sweep(self, state: State, losses: Array, first: int) -> tuple[State, State]:
         eta = self.eta[first : first + len(losses)].reshape(-1, *[1] * (losses.ndim - 1))
         factors = self._factors(losses, eta)
-        if quick := self.share.shortcut(state, factors, first):
+        trials = range(first, first + len(losses))
+        if quick := self.share.shortcut(
+            state, trials, lambda _, row: factors.reshape(-1, *row.shape)
+        ):
             return (quick[0],), quick[1]
         history = []
         for t, step in enumerate(zip(factors, losses, strict=True), first):
@@ -204,21 +226,22 @@ class Tracker(Algorithm):
             state = self._step(state, *step, t)
         return (stack(history) if len(history) > 1 else history[0][None],), state
 
-    def converse(self, state: State, trials: range, reply: Reply) -> tuple[Weights, State]:
-        scalar, row = np.zeros(()), np.empty(len(state[0]))  # NumPy is quickest with these
+    def converse(self, state: State, trials: range, reply: Reply, keeps: bool) -> Conversation:
+        def factors_for(rows: list[Array], room: Array) -> Iterator[Array]:
+            rates = (
+                self.eta[trials.start : trials.stop] / math.log(2)
+            ).tolist()  # for exp2, the quicker
+            scalar = np.zeros(())  # NumPy is quickest with an array
+            for t, rate, weights in zip(trials, rates, rows, strict=True):
+                size, direction = reply(t, weights, 1.0 if normalises else add_up(weights))
+                scalar[()] = -rate * size
+                yield np.exp2(np.multiply(direction, scalar, room), room)
 
-        def factors(t: int, rate: float, weights: Array) -> Array:
-            size, direction = reply(t, weights, 1.0)
-            scalar[()] = -rate * size
-            np.exp(np.multiply(direction, scalar, row), row)
-            return row
-
-        rates = self.eta[trials.start : trials.stop].tolist()
-        if (matrices := self.share.matrices(trials.start, len(trials), len(state[0]))) is not None:
-            with suppress(FloatingPointError), np.errstate(all="raise"):
-                rows, pair = by_matrices(state, matrices, partial(map, factors, trials, rates))
-                return Weights(rows), tuple(pair)
-        return super().converse(state, trials, reply)
+        normalises, add_up = self.share.normalises, quick_sum(state[0])
+        with suppress(FloatingPointError), np.errstate(all="raise"):
+            if quick := self.share.shortcut(state, trials, factors_for, keeps=keeps):
+                return self.weights(quick, trials) if keeps else None, quick[1]
+        return super().converse(state, trials, reply, keeps)
 
     def charged_sweep(
         self, state: State, block: Sequence, first: int, setting: Setting
@@ -226,12 +249,13 @@ class Tracker(Algorithm):
         eta = self.eta[first : first + block.T]
         if (
             block.advice.ndim > 2
+            or block.columns > ONE_THREAD
             or not can_charge(setting)
             or not 0 < eta.min() <= eta.max() < _MILD
         ):
             return None
         matrices, draws = (
-            self.share.matrices(first, block.T, block.columns),
+            self.share.matrices(first, block.T),
             setting.prediction == "draw",
         )
         return None if matrices is None else charged_sweep(matrices, eta, state, block, draws)
