@@ -1,6 +1,6 @@
-"""Measure each row of the speed table beside its baseline: python -m benchmarks [WORD]
+"""Measure each row of the speed tables beside its baseline: python -m benchmarks [WORD]
 
-It prints the table in Markdown, or the rows that contain WORD, and exits with 1 on a missed target.
+It prints two Markdown tables, or their rows that contain WORD, and exits with 1 on a missed target.
 """
 
 import os
@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+_SIZES = ((20_000, 10), (2000, 1000), (2000, 10_000), (200, 100_000))
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,8 @@ def rows() -> Iterator[Row]:
         audits,
         claims,
         comparators,
-        feedback,
         learners,
-        loops,
         report,
-        rules,
         search,
         startup,
         worst_case,
@@ -48,17 +46,6 @@ def rows() -> Iterator[Row]:
                 target,
                 "river",
             )
-    for T, n in ((20000, 10), (2000, 1000), (2000, 10000)):
-        for title in loops.LOOPS:
-            measure = partial(loops.against_its_loop, title, T, n)
-            yield Row(f"a run of {title}, T = {T}, n = {n}", measure, 1, "its own loop")
-        for name in feedback.ON_ADVICE | feedback.BANDITS:
-            measure = partial(feedback.against_its_loop, name, T, n)
-            work = f"`{name}` on {'advice' if name in feedback.ON_ADVICE else 'arms'}"
-            yield Row(f"{work}, T = {T}, n = {n}", measure, 1, "its own loop")
-        for name in rules.LOOPS:
-            measure = partial(rules.against_its_loop, name, T, n)
-            yield Row(f"the rule `{name}`, T = {T}, n = {n}", measure, 1, "its own loop")
     yield Row(
         f"every partition, {slides}", comparators.judge_every_partition, 10, "the table at k = 29"
     )
@@ -87,7 +74,7 @@ def rows() -> Iterator[Row]:
     for bound in ("5*ln(n*t2)", "5*sqrt(t2 - t1 + 1)"):
         measure = partial(claims.intervals, f"regret <= {bound}")
         yield Row(f"intervals, T = 400000, `{bound}`", measure, 0.5, "10 times T = 40000")
-    yield Row("an audit of 1,000,000 rows with 10% gaps", audits.with_gaps, 0.67, "no gaps")
+    yield Row("an audit of 1,000,000 rows with 10% gaps", audits.with_gaps, 1 / 1.5, "no gaps")
     yield Row("an audit of 100,000 rows", audits.with_ml_poly, 0.5, "without `ml-poly`")
     yield Row("an audit's table, with 22 unused columns", audits.unused_columns, 1)
     yield Row("`boundlab --help`", startup.show_help, 3, "importing SymPy")
@@ -104,8 +91,34 @@ def rows() -> Iterator[Row]:
     yield Row("`boundlab report`, peak memory", report.memory, 2, unit="GB")
 
 
-def main(word: str = "") -> int:
-    os.environ |= _ONE_THREAD  # before NumPy is loaded
+def runs() -> Iterator[tuple[str, Callable[[int, int], tuple[float, float]]]]:
+    """Each learner, and what times it and its own loop at a given T and n."""
+    from benchmarks import feedback, loops, rules
+
+    for title in loops.LOOPS:
+        yield f"{title} on losses", partial(loops.against_its_loop, title)
+    for name in feedback.ON_ADVICE | feedback.VOTERS | feedback.BANDITS:
+        given = "arms" if name in feedback.BANDITS else "advice"
+        yield f"`{name}` on {given}", partial(feedback.against_its_loop, name)
+    for name in rules.NAMES:
+        yield f"the rule `{name}`", partial(rules.against_its_loop, name)
+
+
+def _print_runs(word: str) -> bool:
+    """Whether a target was missed."""
+    sizes = " | ".join(f"T = {T}, n = {n}" for T, n in _SIZES)
+    print(f"\n| a run of | {sizes} |\n|---|{'---|' * len(_SIZES)}")
+    missed = False
+    for title, measure in (run for run in runs() if word in f"a run of {run[0]}"):
+        times = [measure(T, n) for T, n in _SIZES]
+        cells = (f"{a * 1000:.3g} ms, {b / a:.2f}{', missed' * (a > b)}" for a, b in times)
+        print(f"| {title} | {' | '.join(cells)} |", flush=True)
+        missed |= any(ours > theirs for ours, theirs in times)
+    return missed
+
+
+def _print_rows(word: str) -> bool:
+    """Whether a target was missed."""
     print("| work | boundlab | baseline | ratio | target |\n|---|---|---|---|---|")
     missed = False
     for row in (row for row in rows() if word in row.work):
@@ -114,11 +127,16 @@ def main(word: str = "") -> int:
             met, cells = ours <= row.target, ["", "", f"{row.target:g} {row.unit}"]
         else:
             met = theirs / ours >= row.target
-            cells = [f"{row.baseline}, {theirs:.3g} s", f"{theirs / ours:.3g}", f"{row.target:g}"]
+            cells = [f"{row.baseline}, {theirs:.3g} s", f"{theirs / ours:.3g}", f"{row.target:.3g}"]
         mark = "" if met else ", missed"
         print(f"| {row.work} | {ours:.3g} {row.unit} | {' | '.join(cells)}{mark} |", flush=True)
         missed |= not met
-    return int(missed)
+    return missed
+
+
+def main(word: str = "") -> int:
+    os.environ |= _ONE_THREAD  # before NumPy is loaded
+    return int(_print_rows(word) | _print_runs(word))
 
 
 if __name__ == "__main__":

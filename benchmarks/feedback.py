@@ -10,7 +10,7 @@ import boundlab
 from benchmarks.timing import side_by_side
 from boundlab.numerics.arrays import Array
 
-ETA, ALPHA, GAMMA, THETA, BANDIT_ETA = 0.5, 0.01, 0.1, 0.02, 0.01
+ETA, ALPHA, GAMMA, BANDIT_ETA = 0.5, 0.01, 0.1, 0.01
 _Loop = Callable[[Array, Array], Iterator[float]]
 
 
@@ -33,6 +33,30 @@ def _ogd(advice: Array, outcomes: Array) -> Iterator[float]:
         point = w - ETA * 2 * miss * row
         ranked = np.sort(point)[::-1]
         w = np.maximum(point - ((ranked.cumsum() - 1) / np.arange(1, len(w) + 1)).max(), 0)
+
+
+def _vovk(advice: Array, outcomes: Array, alpha: float = 0) -> Iterator[float]:
+    w = np.full(advice.shape[1], 1 / advice.shape[1])
+    for row, outcome in zip(advice, outcomes, strict=True):
+        if_0, if_1 = (-np.log(w @ np.exp(-ETA * (row - y) ** 2)) / ETA for y in (0, 1))
+        yield (min(max((1 + if_0 - if_1) / 2, 0), 1) - outcome) ** 2
+        w = w * np.exp(-ETA * (row - outcome) ** 2)
+        w = w / w.sum()
+        if alpha:
+            w = (1 - alpha) * w + alpha / len(w)
+
+
+def _majority_vote(advice: Array, outcomes: Array) -> Iterator[float]:
+    for row, outcome in zip(advice, outcomes, strict=True):
+        yield float((row.mean() >= 0.5) != outcome)
+
+
+def _weighted_majority(advice: Array, outcomes: Array) -> Iterator[float]:
+    w = np.ones(advice.shape[1])
+    for row, outcome in zip(advice, outcomes, strict=True):
+        yield float((w @ row >= w.sum() / 2) != outcome)
+        w = w * (1 - abs(row - outcome) / 2)
+        w = w / w.max()
 
 
 def _halving(advice: Array, outcomes: Array) -> Iterator[float]:
@@ -94,7 +118,13 @@ ON_ADVICE: dict[str, tuple[dict[str, Any], _Loop]] = {
     "ogd": ({"eta": ETA}, _ogd),
     "fixed-share-eg": ({"eta": ETA, "alpha": ALPHA}, partial(_eg, alpha=ALPHA)),
     "uniform-past-eg": ({"eta": ETA, "alpha": ALPHA}, partial(_eg, alpha=ALPHA, past=True)),
+    "static-expert": ({"eta": ETA}, _vovk),
+    "fixed-share": ({"eta": ETA, "alpha": ALPHA}, partial(_vovk, alpha=ALPHA)),
+}
+VOTERS: dict[str, tuple[dict[str, Any], _Loop]] = {
+    "majority-vote": ({}, _majority_vote),
     "halving": ({}, _halving),
+    "weighted-majority": ({}, _weighted_majority),
 }
 BANDITS: dict[str, tuple[dict[str, Any], _Loop]] = {
     "exp3": ({"eta": BANDIT_ETA}, partial(_bandit, _exp3)),
@@ -107,9 +137,9 @@ BANDITS: dict[str, tuple[dict[str, Any], _Loop]] = {
 
 
 def against_its_loop(name: str, T: int, n: int) -> tuple[float, float]:
-    (params, loop), rng = (ON_ADVICE | BANDITS)[name], np.random.default_rng(1)
+    (params, loop), rng = (ON_ADVICE | VOTERS | BANDITS)[name], np.random.default_rng(1)
     advice, outcomes = rng.random((T, n)), rng.random(T)
-    if name == "halving":
+    if name in VOTERS:
         advice, outcomes = advice.round(), outcomes.round()
     ours = partial(boundlab.run, name, advice, None if name in BANDITS else outcomes, params=params)
     np.testing.assert_allclose(ours().losses[:30], [*loop(advice[:30], outcomes[:30])], rtol=1e-6)

@@ -1,4 +1,4 @@
-"""The rules that read their own play, each against its own plain NumPy loop."""
+"""The built-in rules, each against its own plain NumPy loop."""
 
 from collections.abc import Callable
 from functools import partial
@@ -30,12 +30,39 @@ LOOPS: dict[str, tuple[Callable[[Array, Array, int], Array], _Step]] = {
 }
 
 
+NAMES = (*LOOPS, "multiplicative-weights", "optimistic-hedge")
+
+
 def against_its_loop(name: str, T: int, n: int) -> tuple[float, float]:
-    losses = np.random.default_rng(0).random((T, n))
-    params = {"eta": ETA} if name in ("ml-prod", "boa") else {}
-    ours, theirs = partial(boundlab.run, name, losses, params=params), partial(_loop, name, losses)
+    rng = np.random.default_rng(0)
+    losses, values = rng.random((T, n)), None
+    theirs: Callable[[], Array] = partial(_loop, name, losses)
+    if name == "multiplicative-weights":
+        theirs = partial(_multiplicative_weights, losses)
+    if name == "optimistic-hedge":
+        values = {"m": rng.random((T, n))}
+        theirs = partial(_optimistic_hedge, losses, values["m"])
+    params = {"eta": ETA} if name in ("ml-prod", "boa") or name not in LOOPS else {}
+    ours = partial(boundlab.run, name, losses, params=params, values=values)
     np.testing.assert_allclose(ours().losses[:100], theirs()[:100])
     return side_by_side(ours, theirs)
+
+
+def _multiplicative_weights(losses: Array) -> Array:
+    suffered, w = np.empty(len(losses)), np.ones(losses.shape[1])
+    for t, row in enumerate(losses):
+        w = w / w.sum()
+        suffered[t], w = w @ row, w * (1 - ETA * row)
+    return suffered
+
+
+def _optimistic_hedge(losses: Array, hints: Array) -> Array:
+    suffered, totals = np.empty(len(losses)), np.zeros(losses.shape[1])
+    for t, (row, hint) in enumerate(zip(losses, hints, strict=True)):
+        guess = totals + hint
+        w = np.exp(-ETA * (guess - guess.min()))
+        suffered[t], totals = w @ row / w.sum(), totals + row
+    return suffered
 
 
 def _loop(name: str, losses: Array) -> Array:
