@@ -33,7 +33,7 @@ Conversation = tuple[Weights | None, State]
 # it takes longer than all the calls of a trial.
 WIDE, VERY_WIDE = 2000, 5000
 # Trials that keep no weights go at least this many at a time, however wide they are.
-SHORTEST_STREAM = 128
+SHORTEST_STREAM = 512
 
 
 class Algorithm(ABC):

@@ -1,7 +1,7 @@
 """Lower bounds on the regret, of every learner or of one whose update is known."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +75,7 @@ def lower_bounds(setting: Setting, *, draws: bool, shifts: bool = False) -> Iter
 
     If the learner surely `draws`, it loses the experts' mean loss.
     """
-    if (coin := _telling_coin(setting)) is None:
+    if (coin := _coin(setting)) is None:
         return
     yield from (bounds := [*_against_one_expert(setting, coin, draws=draws)])
     for bound in bounds if shifts else ():
@@ -88,7 +88,7 @@ def lower_bounds(setting: Setting, *, draws: bool, shifts: bool = False) -> Iter
 
 def own_lower_bounds(learner: Learner, setting: Setting, *, shifts: bool) -> Iterator[LowerBound]:
     """Those that follow from what is known of this learner's update."""
-    if (coin := _telling_coin(setting)) is None:
+    if (coin := _coin(setting)) is None:
         return
     # Under these losses, the gradient at the average is at most twice as steep as the loss.
     gentle = setting.prediction == "average" and setting.loss in ("absolute", "square")
@@ -149,29 +149,28 @@ def _against_one_expert(setting: Setting, coin: _Coin, *, draws: bool) -> Iterat
 
 def _in_sections(bound: LowerBound) -> Iterator[LowerBound]:
     """The bound's game is played afresh in each of k + 1 sections, with a shift after each."""
-    length = "floor(T/(k + 1))"
+
+    def repeated(times: str, experts: str, sizes: Iterable[Sizes]) -> LowerBound:
+        form = bound.form.format(n=f"floor({experts})", T="floor(T/(k + 1))")
+        return bound._replace(form=f"({times})*{form}", sizes=(*sizes,))
+
     # Each section has experts of its own, so that m = k + 1.
-    form = "(k + 1)*" + bound.form.format(n="floor(n/(k + 1))", T=length)
     sizes = [Sizes(f"(s + 1)*{x.n}", f"(s + 1)*{x.T}", "s", "s + 1") for x in bound.sizes]
-    yield bound._replace(form=form, sizes=(*sizes,))
+    yield repeated("k + 1", "n/(k + 1)", sizes)
     # Two teams take turns. So that m = n, each expert first has a section in which all agree.
-    form = "(k + 1 - n)*" + bound.form.format(n="floor(n/2)", T=length)
     sizes = [Sizes("max(n, 4)", f"(s + 1)*{T}", "s", "max(n, 4)") for T in "Ts"]
-    yield bound._replace(form=form, sizes=(*sizes,))
+    yield repeated("k + 1 - n", "n/2", sizes)
     # The teams may grow too, as a pool of m among more experts.
-    form = "(k + 1 - m)*" + bound.form.format(n="floor(m/2)", T=length)
     wide = (x for x in bound.sizes if x.growing == ("n", "T"))
     sizes = [Sizes(f"3*{x.n}", f"(s*{x.n} + 1)*{x.T}", f"s*{x.n}", f"2*{x.n}") for x in wide]
-    yield bound._replace(form=form, sizes=(*sizes,))
-
-
-def _telling_coin(setting: Setting) -> _Coin | None:
-    coin = _coin(setting)
-    return coin if coin and coin.least - coin.right > _NEGLIGIBLE else None
+    yield repeated("k + 1 - m", "m/2", sizes)
 
 
 def _coin(setting: Setting) -> _Coin | None:
-    """Its sides are 0 and 1 if the range has them, and otherwise the range's ends."""
+    """Its sides are 0 and 1 if the range has them, and otherwise the range's ends.
+
+    There is none if the setting forbids those, or if they would cost the learner next to nothing.
+    """
     loss, placement = setting.function, Placement(setting)
     has_unit = placement.ends[0] <= 0 and placement.ends[1] >= 1
     ends = UNIT if has_unit else placement.window()
@@ -182,12 +181,13 @@ def _coin(setting: Setting) -> _Coin | None:
     halfway = loss.of(sides, np.full(2, sides.mean()))
     if not loss.has_outcomes:  # the learner mixes the advice, and the loss is convex
         right, wrong = sorted(loss.of(sides, sides), key=float)
-        return _Coin(right, wrong, halfway[0], symmetric=True)
-    # Any prediction is at least as far from one side as the midpoint is. If the loss treats the two
-    # sides alike, the midpoint is the best prediction.
-    wrong = loss.of(sides, sides[::-1])
-    alike = halfway[0].overlaps(halfway[1])
-    return _Coin(arb(0), wrong[0], halfway[0].min(halfway[1]) / (1 if alike else 2), alike)
+        coin = _Coin(right, wrong, halfway[0], symmetric=True)
+    else:
+        # Any prediction is at least as far from one side as the midpoint is. If the loss treats the
+        # two sides alike, the midpoint is the best prediction.
+        wrong, alike = loss.of(sides, sides[::-1]), halfway[0].overlaps(halfway[1])
+        coin = _Coin(arb(0), wrong[0], halfway[0].min(halfway[1]) / (1 if alike else 2), alike)
+    return coin if coin.least - coin.right > _NEGLIGIBLE else None
 
 
 def _times(form: str, factor: arb) -> str:

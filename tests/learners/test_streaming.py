@@ -9,7 +9,7 @@ import boundlab
 from boundlab import BoundlabError, Rule
 from boundlab.learners import LEARNERS as EVERY_LEARNER
 from boundlab.learners import bandits, streaming
-from boundlab.learners.algorithm import SHORTEST_STREAM, VERY_WIDE
+from boundlab.learners.algorithm import SHORTEST_STREAM, VERY_WIDE, WIDE
 from boundlab.learners.rules.files import built_in_rules
 from boundlab.numerics.arrays import ONE_THREAD, range_test
 from tests.learners.cases import LEARNERS, assert_close, random_case, random_game, settings_of
@@ -88,7 +88,7 @@ def test_a_stream_starts_from_the_prior(name, both_ways):
 
 
 def test_an_expert_comes_back_from_far_below_the_floats(both_ways):
-    table = np.ones((4 * LONG, VERY_WIDE))
+    table = np.ones((2 * LONG + 2, WIDE))
     table[:LONG, 0] = table[LONG:, 1] = 0
     trace = both_ways("hedge", table, params={"eta": 20})
     assert trace.losses[2 * LONG - 1 : 2 * LONG + 2] == pytest.approx([1, 0.5, 0], abs=1e-8)

@@ -149,7 +149,9 @@ class RulePlay(Algorithm):
 
     def stream(self, state: State, trials: range, rows: Rows) -> tuple[Any, State]:
         with suppress(FloatingPointError), np.errstate(all="raise"):
-            return self._in_floats(state, len(trials), float, self._loop(float).stream, rows)
+            return self._in_floats(
+                state, len(trials), float, self._loop(float).stream, self.game.advice, rows
+            )
         parts, game = [], self.game.trials(slice(trials.start, trials.stop))
         for block in game.blocks():
             rows(trials[block][-1])  # this checks all the rows up to it
@@ -192,7 +194,7 @@ class RulePlay(Algorithm):
         trials: int,
         floats: type,
         play: Callable[..., tuple[T, Values]],
-        losses: Any,
+        *losses: Any,
     ) -> tuple[T, _Moment]:
         """`play` some trials, with the states taken out of their pairs and then put back."""
         span, pairs = range(before.t, before.t + trials), {x: before.states[x] for x in self.pairs}
@@ -200,7 +202,7 @@ class RulePlay(Algorithm):
         plain = {
             name: scaled.unscaled((x, scale - shift), floats) for name, (x, scale) in pairs.items()
         }
-        found, states = play(before.states | plain, span, losses)
+        found, states = play(before.states | plain, span, *losses)
         states = {
             name: scaled.of(x, shift) if name in pairs else np.asarray(x, dtype=float)
             for name, x in states.items()

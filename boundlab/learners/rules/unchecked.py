@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boundlab.formulas.tree import Name
+from boundlab.formulas.tree import Name, Node
 from boundlab.learners.algorithm import Rows
 from boundlab.learners.rules.arithmetic import Values
 from boundlab.learners.rules.definition import Definition
@@ -92,8 +92,7 @@ def _may_be_negative(rule: Definition) -> bool:
 class Loop:
     """A rule in one game or batch, in the floats of the `prior`. `extras` have a row a trial.
 
-    `constants` also has the `SIZES` of a crowd's columns. Every value has the shape of the prior,
-    since NumPy is slower when it must broadcast.
+    `constants` also has the `SIZES` of a crowd's columns. `now` has an array for each name.
     """
 
     def __init__(
@@ -110,10 +109,10 @@ class Loop:
         self.now = self.constants | {name: np.empty_like(self.ones) for name in changing}
         spares = [np.empty_like(self.ones) for _ in range(_SPARES)]
         self.now["r"] = spares[0]  # the weights are done with it by then
-        *self.weighing, last = self.program.weight.steps(self.now, spares[0], spares)
         # Where a stream's weights stand. If they are a state as it is, they need no copy.
-        self.masses = last.args[0] if isinstance(rule.weight.tree, Name) and is_even else spares[0]
-        self.weigh_into = partial(last.func, *last.args[:-1])
+        states: dict[Node, Array] = {Name(name): self.now[name] for name in rule.state if is_even}
+        self.masses = states.get(rule.weight.tree, spares[0])
+        self.weighing = self.program.weight.steps(self.now, self.masses, spares)
         self.updating = self.program.updating(self.now, spares[1:])
         self.may_be_negative = _may_be_negative(rule)
 
@@ -145,34 +144,36 @@ class Loop:
             totals, excesses = self._trials(trials, masses, repeat(self.ones), tables, answer)
             means = None
         else:
-            if self.rule.mentioned & {self.input, "h"}:
-                tables[self.input] = answer
-            rows = _centred(answer)
+            tables[self.input], rows = answer, _centred(answer)
             totals, excesses = self._trials(trials, masses, rows, tables, None)
             offsets = answer[..., :1] - rows[..., :1]
             means = offsets + np.reshape(excesses, offsets.shape) if excesses else None
         states = {name: self.now[name].copy() for name in states}
         return Stretch(masses, np.reshape(totals, (*masses.shape[:-1], 1)), states, means)
 
-    def stream(self, states: Values, trials: range, rows: Rows) -> tuple[Array, Values]:
-        """The learner's loss on each trial of one game, and the states after the last."""
+    def stream(
+        self, states: Values, trials: range, losses: Array, rows: Rows
+    ) -> tuple[Array, Values]:
+        """The learner's loss on each trial of one game, and the states after the last.
+
+        A row of the game's `losses` is used only once `rows` has given it.
+        """
         for name, state in states.items():
             self.now[name][...] = state
-        offsets, feeds = [], self.rule.mentioned & {self.input, "h"}
+        offsets, losses = [], losses[trials.start : trials.stop]
 
         def centred(t: int) -> Array:
             """As `_centred` does for a table."""
-            losses = rows(t)
-            if feeds:
-                self.now[self.input][...] = losses
-            offsets.append(first if (first := losses.item(0)) == losses.item(-1) else 0.0)
-            return losses - first if offsets[-1] else losses
+            row = rows(t)
+            offsets.append(first if (first := row.item(0)) == row.item(-1) else 0.0)
+            return row - first if offsets[-1] else row
 
-        played = self._trials(trials, None, map(centred, trials), self.tables(trials), None)
-        totals, excesses = map(np.array, played)
+        tables = self.tables(trials) | {self.input: losses}
+        totals, excesses = map(
+            np.array, self._trials(trials, None, map(centred, trials), tables, None)
+        )
         # Underflow takes nothing that matters from a sum of products that is itself large.
-        doubtful = np.flatnonzero((abs(excesses) < _SMALL_MEAN) & (totals < _SMALL_TOTAL))
-        _require_room(totals, np.array([rows(trials[at]) for at in doubtful]))
+        _require_room(totals, losses[(abs(excesses) < _SMALL_MEAN) & (totals < _SMALL_TOTAL)])
         return excesses + offsets, {name: self.now[name].copy() for name in states}
 
     def tables(self, trials: range) -> Values:
@@ -193,13 +194,16 @@ class Loop:
         is_one_game, subtract, tests = ones.ndim == 1, np.subtract, streams and self.may_be_negative
         mean, add_up, first = quick_dot(ones), quick_sum(ones), 0 if is_one_game else np.s_[..., :1]
         excess = np.zeros(np.shape(ones[first]), ones.dtype)  # an array is quicker than a scalar
-        weighing = [_feeding(self.now[name], x) for name, x in tables.items()] + self.weighing
-        weigh_into, updating = self.weigh_into, self.updating
-        places = repeat(self.masses) if table is None else table
+        places: Any = repeat(self.masses) if table is None else table
+        fed = {id(self.now[name]): x.astype(ones.dtype, copy=False) for name, x in tables.items()}
+        *earlier, last = self.weighing
+        weighing = [*(_reading(step, fed) for step in earlier), _reading(last, fed, table)]
+        updating = [_reading(step, fed) for step in self.updating]
+        if reads_h:
+            weighing.append(_reading(partial(np.positive, losses, losses), fed))
         for t, masses, centred in zip(trials, places, rows, strict=False):
             for step in weighing:
                 step()
-            weigh_into(masses)
             total = add_up(nonnegative(masses) if tests else masses)
             if not (total if is_one_game else np.count_nonzero(total) == total.size):
                 masses = masses.copy() if streams else masses
@@ -226,9 +230,18 @@ class Loop:
         return choose(total == 0, self.prior, nonnegative(masses)), total + (total == 0)
 
 
-def _feeding(array: Array, table: Array) -> Step:
-    """A step that fills the array with the table's next row."""
-    return partial(next, map(partial(array.__setitem__, ...), table))
+def _reading(
+    step: Step, tables: Mapping[int, Array], out: Array | None = None
+) -> Callable[[], Any]:
+    """The step, with the next row of a table in place of each array that has one, by its `id`.
+
+    It writes to the next row of `out`, if that is given. So no row is copied.
+    """
+    *inputs, result = step.args
+    if out is None and not any(id(x) in tables for x in inputs):
+        return step
+    columns: list[Any] = [tables.get(id(x), repeat(x)) for x in inputs]
+    return map(step.func, *columns, repeat(result) if out is None else out).__next__
 
 
 def _centred(losses: Array) -> Array:
