@@ -52,7 +52,7 @@ def run(
     )
     try:
         with one_at_a_time():
-            if watch is None and (trace := learner.stream(setting, parameters, game)):
+            if watch is None and (trace := learner.run_streamed(setting, parameters, game)):
                 return trace
             require_advice(
                 game, setting, absences=learner.sleeps, has_outcomes=outcomes is not None

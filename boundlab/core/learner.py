@@ -216,7 +216,9 @@ class Learner(ABC):
     ) -> Trace:
         """Play one game for a user. The trace keeps the log-weights of the experts in `watch`."""
 
-    def stream(self, setting: Setting, parameters: "Parameters", game: Sequence) -> Trace | None:
+    def run_streamed(
+        self, setting: Setting, parameters: "Parameters", game: Sequence
+    ) -> Trace | None:
         """A `run` that checks the advice itself, if it has a quicker way and finds no fault."""
         return None
 

@@ -34,6 +34,8 @@ Conversation = tuple[Weights | None, State]
 WIDE, VERY_WIDE = 2000, 5000
 # Trials that keep no weights go at least this many at a time, however wide they are.
 SHORTEST_STREAM = 512
+# A stream looks this seldom at how far apart its log-weights have drifted.
+BETWEEN_LOOKS = 64
 
 
 class Algorithm(ABC):
@@ -59,7 +61,7 @@ class Algorithm(ABC):
 
     @property
     def streams_from(self) -> float:
-        """The same for a `stream`."""
+        """The fewest experts with which `mean_losses` beats a `sweep`."""
         return self.converses_from
 
     @abstractmethod
@@ -89,7 +91,7 @@ class Algorithm(ABC):
             state = self.update(state, row, t)
         return tuple(stack(parts) for parts in zip(*states, strict=True)), state
 
-    def converse(self, state: State, trials: range, reply: Reply, keeps: bool) -> Conversation:
+    def converse(self, state: State, trials: range, reply: Reply, *, keeps: bool) -> Conversation:
         """Play trials whose losses depend on the weights, and return those if it `keeps` them.
 
         It is for one game, in floats, with finite losses. A trial may be asked for twice, and then
@@ -104,15 +106,15 @@ class Algorithm(ABC):
                 shown.append(weights)
         return Weights.stacked(shown) if keeps else None, state
 
-    def stream(self, state: State, trials: range, rows: Rows) -> tuple[Any, State]:
-        """The weights' mean of the finite losses on each trial of one game, and the state after."""
+    def mean_losses(self, state: State, trials: range, rows: Rows) -> tuple[Any, State]:
+        """What a draw loses on each trial of one game with finite losses, and the state after."""
         means, dot = dict[int, float](), quick_dot(rows(trials.start))
 
         def reply(t: int, masses: Array, total: float) -> tuple[float, Array]:
             means[t] = dot(masses, losses := rows(t)) / total
             return 1.0, losses
 
-        _, state = self.converse(state, trials, reply, False)
+        _, state = self.converse(state, trials, reply, keeps=False)
         return [*means.values()], state
 
     def charged_sweep(

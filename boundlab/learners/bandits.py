@@ -45,7 +45,8 @@ from boundlab.numerics.weights import Weights
 _ANYTIME_RATE, _TSALLIS_RATE = "sqrt(ln(n)/(n*t))", "2/sqrt(t)"
 # Code that is followed may draw an arm to which the algorithm gives no probability.
 _LEAST_DIVISOR = 1e-100
-_MANY_ARMS, _BELOW_ONE = 800, math.nextafter(1, 0)
+# With this many arms, it is quicker to draw a group of them first.
+_MANY_ARMS = 800
 _NEWTON_STEPS, _NORMALISED = 50, 1e-13
 
 
@@ -66,10 +67,10 @@ class SharedWeights(Algorithm):
     def weights(self, state: State, t: Any, present: Array | None = None) -> Weights:
         return Weights(np.exp(state[0]))
 
-    def converse(self, state: State, trials: range, reply: Reply, keeps: bool) -> Conversation:
+    def converse(self, state: State, trials: range, reply: Reply, *, keeps: bool) -> Conversation:
         """Only the drawn arm has an estimate. With a share, no weight needs a logarithm."""
         if (share := math.exp(self.log_share)) < _LEAST_DIVISOR:
-            return super().converse(state, trials, reply, keeps)
+            return super().converse(state, trials, reply, keeps=keeps)
         table, n = table_of(state[0], len(trials) + 1, keeps=keeps), len(state[0])
         table[0] = weights = np.exp(state[0])
         for t, after in zip(trials, table[1:], strict=True):
@@ -117,7 +118,7 @@ def _drawing(n: int) -> Callable[[Array, float], int]:
         totals = np.add.accumulate(np.add.reduceat(masses, starts))
         group = int(totals.searchsorted(point := uniform * totals.item(-1), "right"))
         below, first = totals.item(group - 1) if group else 0.0, group * size
-        within = min((point - below) / (totals.item(group) - below), _BELOW_ONE)
+        within = min((point - below) / (totals.item(group) - below), math.nextafter(1, 0))
         return first + among_few(masses[first : first + size], within)
 
     starts = np.arange(0, n, size := math.isqrt(n))
@@ -181,7 +182,7 @@ class _Estimating:
             return (loss_of(t, arm) - self.on_gains) / (now.item(arm) + bias), drawn
 
         for block in game.blocks(shortest=SHORTEST_STREAM):
-            _, state = self.algorithm.converse(state, range(game.T)[block], estimate, False)
+            _, state = self.algorithm.converse(state, range(game.T)[block], estimate, keeps=False)
         return np.array(arms), probabilities, self.probabilities(state, game.T)
 
     def follow(self, game: Sequence, shown: Array | None) -> Array:
@@ -255,8 +256,8 @@ class Bandit(BuiltIn):
             batch.member(0, game.T), final_weights=batch.final_weights[0], log_weights=watched
         )
 
-    def stream(self, setting: Setting, parameters: Parameters, game: Sequence) -> None:
-        """Its trace has the probabilities on every trial."""
+    def run_streamed(self, setting: Setting, parameters: Parameters, game: Sequence) -> None:
+        """It has no stream: it sees one loss a trial, and its trace keeps every probability."""
 
     def follow(
         self, setting: Setting, parameters: Parameters, batch: Sequence, shown: Array | None

@@ -190,7 +190,9 @@ class BuiltIn(Learner):
     ) -> Trace:
         return engine.play(self.player(setting, parameters, game), game, watch)
 
-    def stream(self, setting: Setting, parameters: Parameters, game: Sequence) -> Trace | None:
+    def run_streamed(
+        self, setting: Setting, parameters: Parameters, game: Sequence
+    ) -> Trace | None:
         if game.columns < streaming.FEWEST_EXPERTS:
             return None
         return streaming.play(self.player(setting, parameters, game), game)

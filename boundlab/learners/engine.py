@@ -109,7 +109,7 @@ class AlgorithmPlayer:
         setting, trials = self.setting, range(self.t, self.t + block.T)
         self.t, draws = trials.stop, setting.prediction == "draw"
         if draws and self._advice_is_loss(block):
-            means, self.state = self.algorithm.stream(self.state, trials, rows)
+            means, self.state = self.algorithm.mean_losses(self.state, trials, rows)
             made = clip(np.array(means)) if setting.is_unit else np.array(means)
             return made, made
         means = self._means(block, trials, rows)
@@ -138,7 +138,7 @@ class AlgorithmPlayer:
                 means[1, at] = dot(masses, losses) / total
             return 1.0, losses
 
-        _, self.state = self.algorithm.converse(self.state, trials, reply, False)
+        _, self.state = self.algorithm.converse(self.state, trials, reply, keeps=False)
         return means
 
     def trace(
@@ -149,7 +149,7 @@ class AlgorithmPlayer:
         logs: Array | None = None,
         weights: Array | None = None,
     ) -> Trace:
-        """What is left of a game that it has played to the end."""
+        """The trace of a game that it has played to the end."""
         final = self.algorithm.weights(self.state, game.T).plain
         return Trace(
             game, predictions, losses, final, logs, self.setting.prediction == "draw", weights

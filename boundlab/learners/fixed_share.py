@@ -20,7 +20,7 @@ from boundlab.formulas.parameters import Parameters
 from boundlab.learners.algorithm import State
 from boundlab.learners.builtin import Recipe
 from boundlab.learners.hedge import exponential
-from boundlab.learners.tracking.linear import FactorsFor
+from boundlab.learners.tracking.loops import FactorsFor, towards_start
 from boundlab.learners.tracking.mixing import LinearMixing
 from boundlab.learners.tracking.tracker import (
     PLAIN,
@@ -39,7 +39,6 @@ from boundlab.numerics.arrays import (
     for_speed,
     in_balls,
     like,
-    quick_sum,
     table_of,
 )
 from boundlab.numerics.weights import Weights
@@ -61,22 +60,14 @@ class ToStartVector(LinearMixing):
     def shortcut(
         self, state: State, trials: range, factors_for: FactorsFor, *, keeps: bool = True
     ) -> tuple[Array, State] | None:
-        """`mix` in place. A matrix takes fewer calls for the Mixing Update, but more memory."""
-        weights, start = state
+        weights, span = state[0], slice(trials.start, trials.stop)
         by_matrix = self.update == "mix" and weights.shape[-1] <= ONE_THREAD
         if by_matrix or self.update == "projection" or self.scale is not PLAIN or in_balls(weights):
             return super().shortcut(state, trials, factors_for, keeps=keeps)
-        table, add_up = table_of(weights, len(trials) + 1, keeps=keeps), quick_sum(weights)
-        table[0], rows, join = weights, [*table], np.add if self.update == "mix" else np.fmax
-        factors, held = factors_for(rows[:-1], np.empty_like(weights)), None
-        past = shared = start.flat[0] if join is np.add and not np.ptp(start) else start
-        for t, before, after, factor in zip(trials, rows[:-1], rows[1:], factors, strict=True):
-            if self.alpha[t] != held:
-                past = shared * (held := self.alpha[t])
-            posterior = np.multiply(before, factor, after)
-            posterior *= self.stay[t] / add_up(posterior)
-            join(posterior, past, after)
-        return table[:-1], (rows[-1], start)
+        join = np.add if self.update == "mix" else np.fmax
+        shares = zip(self.stay[span], self.alpha[span], strict=True)
+        table = table_of(weights, len(trials) + 1, keeps=keeps)
+        return towards_start(state, join, shares, factors_for, table)
 
 
 def to_start_vector(alpha: str) -> Recipe:

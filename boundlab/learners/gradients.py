@@ -55,7 +55,9 @@ class GradientPlayer(AlgorithmPlayer):
         made, _ = self._converse(block, rows, keeps=False)
         return made, block.loss.of(block.outcomes, made)
 
-    def _converse(self, block: Sequence, rows: Rows, keeps: bool) -> tuple[Array, Weights | None]:
+    def _converse(
+        self, block: Sequence, rows: Rows, *, keeps: bool
+    ) -> tuple[Array, Weights | None]:
         """One game, with each prediction and slope in Python's floats, which are far quicker."""
         setting, trials = self.setting, range(self.t, self.t + block.T)
         outcomes, made, dot = block.outcomes.tolist(), [0.0] * block.T, quick_dot(rows(self.t))
@@ -67,7 +69,7 @@ class GradientPlayer(AlgorithmPlayer):
             made[t - first] = mean = low if mean < low else high if mean > high else mean
             return float(slope(outcomes[t - first], mean)), advice
 
-        weights, self.state = self.algorithm.converse(self.state, trials, gradient, keeps)
+        weights, self.state = self.algorithm.converse(self.state, trials, gradient, keeps=keeps)
         self.t = trials.stop
         return np.array(made), weights
 
@@ -157,7 +159,7 @@ class ProjectedDescent(Algorithm):
     def update(self, state: State, losses: Array, t: int) -> State:
         return (nearest_mixture(state[0] - self.eta[t] * losses),)
 
-    def converse(self, state: State, trials: range, reply: Reply, keeps: bool) -> Conversation:
+    def converse(self, state: State, trials: range, reply: Reply, *, keeps: bool) -> Conversation:
         shown = [state[0]]
         for t, rate in zip(trials, self.eta[trials.start : trials.stop].tolist(), strict=True):
             size, direction = reply(t, shown[-1], 1.0)

@@ -17,6 +17,7 @@ from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.formulas.parameters import Parameters
 from boundlab.learners.algorithm import (
+    BETWEEN_LOOKS,
     VERY_WIDE,
     WIDE,
     Algorithm,
@@ -29,11 +30,9 @@ from boundlab.learners.algorithm import (
 )
 from boundlab.learners.builtin import BuiltIn, Recipe
 from boundlab.numerics.arrays import (
-    UNDERFLOW,
     Array,
     Undecided,
     centred,
-    exp_or_zero,
     for_speed,
     in_balls,
     infinite,
@@ -41,9 +40,9 @@ from boundlab.numerics.arrays import (
     least,
     like,
     log,
-    lowest,
     maximum,
     quick_dot,
+    quick_exp,
     quick_sum,
     running_totals,
     stack,
@@ -95,13 +94,14 @@ class ExponentialWeights(Totals):
     def converses_from(self) -> float:
         return VERY_WIDE if self.rebuilds and self.log_prior is not None else WIDE
 
-    def converse(self, state: State, trials: range, reply: Reply, keeps: bool) -> Conversation:
-        """It holds the log-weights, or if it `rebuilds`, those over the rate.
+    def converse(self, state: State, trials: range, reply: Reply, *, keeps: bool) -> Conversation:
+        """The log-weights are what is `held`, times the trial's rate if it `rebuilds`.
 
-        They are centred only when the masses have drifted far from 1.
+        They are centred only when the masses have drifted far from 1. If that happens twice in a
+        row it is done beforehand, which spares an exponential.
         """
         if self.rebuilds and self.log_prior is not None:
-            return super().converse(state, trials, reply, keeps)
+            return super().converse(state, trials, reply, keeps=keeps)
         rates, rebuilds = self.eta[trials.start : trials.stop], self.rebuilds
         start = 0.0 if self.log_prior is None else self.log_prior
         held, masses = (table_of(state[0], len(trials) + x, keeps=keeps) for x in (1, 0))
@@ -109,15 +109,20 @@ class ExponentialWeights(Totals):
         # NumPy is quickest with an array for a scalar, and with room for its result.
         factor, before, sums = np.zeros(()), held[0], []
         step, add_up = np.empty_like(before) if keeps else masses[0], quick_sum(before)
-        deep = len(before) >= WIDE and lowest(before) * scales[0] < UNDERFLOW
-        exp: Callable[[Array, Array], Array] = exp_or_zero if deep else np.exp
+        exp: Callable[[Array, Array], Array] = np.exp
+        is_wide, drifted, drifts_fast = len(before) >= WIDE, None, False
         with np.errstate(over="ignore", invalid="ignore"):
             for t, rate, row, after in zip(trials, rates.tolist(), masses, held[1:], strict=True):
+                if drifts_fast:
+                    before -= before.max()
                 factor[()] = rate
                 logs = np.multiply(before, factor, row) if rebuilds else before
+                if is_wide and not t % BETWEEN_LOOKS:
+                    exp = quick_exp(logs)
                 if not 1 / _FAR < (total := float(add_up(exp(logs, row)))) < _FAR:
                     before -= before.max()
                     total = float(add_up(exp(before * rate if rebuilds else before, row)))
+                    drifts_fast, drifted = is_wide and drifted == t - 1, t
                 sums.append(total)
                 size, direction = reply(t, row, total)
                 if (size := size if rebuilds else rate * size) != 1:
@@ -209,8 +214,8 @@ class AdaHedge(Algorithm):
     def streams_from(self) -> float:
         return WIDE / 2 if (self.prior == self.prior[0]).all() else math.inf
 
-    def stream(self, state: State, trials: range, rows: Rows) -> tuple[Any, State]:
-        """Each loss is measured from the leader's, so the totals seldom need centring."""
+    def mean_losses(self, state: State, trials: range, rows: Rows) -> tuple[Any, State]:
+        """As `sweep`, but from the leader's loss, so that the totals seldom need centring."""
         totals, gap, means = state[0].copy(), state[1][0], []
         masses, rise, leader = np.empty_like(totals), np.empty_like(totals), totals.argmin()
         add_up, dot = quick_sum(totals), quick_dot(totals)

@@ -20,14 +20,12 @@ from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.formulas import Formula
 from boundlab.formulas.parameters import Parameters
-from boundlab.learners.algorithm import WIDE, Algorithm, Rows, State, Totals, zeros
+from boundlab.learners.algorithm import BETWEEN_LOOKS, WIDE, Algorithm, Rows, State, Totals, zeros
 from boundlab.learners.builtin import BuiltIn, Recipe
 from boundlab.learners.engine import AlgorithmPlayer
 from boundlab.numerics.arrays import (
-    UNDERFLOW,
     Array,
     Undecided,
-    exp_or_zero,
     for_speed,
     in_balls,
     leader,
@@ -35,6 +33,7 @@ from boundlab.numerics.arrays import (
     like,
     lowest,
     quick_dot,
+    quick_exp,
     quick_sum,
     running_totals,
     summands,
@@ -43,8 +42,6 @@ from boundlab.numerics.weights import Weights
 
 # Rounding moves a vote by far less than this share of the total weight.
 _CLOSE = 1e-9
-# In a stream, the largest log-weight stays within this of 0.
-_MOST_DRIFT = 100
 # The advice and the outcome on each trial.
 _Trials = Iterable[tuple[Array, float]]
 
@@ -66,7 +63,7 @@ class FollowTheLeader(Totals):
     def streams_from(self) -> float:
         return WIDE
 
-    def stream(self, state: State, trials: range, rows: Rows) -> tuple[Any, State]:
+    def mean_losses(self, state: State, trials: range, rows: Rows) -> tuple[Any, State]:
         lost, state = [], tuple(part.copy() for part in state)
         for losses in map(rows, trials):
             lost.append(losses[leader(state)])
@@ -134,11 +131,11 @@ class WeightedVote(Algorithm):
         """A stream of one game's votes. Only differences between the experts' mistakes matter."""
         levels, masses, votes = state[0].copy(), np.empty_like(state[0]), []
         add_up, dot = quick_sum(levels), quick_dot(levels)
-        exp: Any = exp_or_zero if np.ptp(levels) * self.log_beta < UNDERFLOW else np.exp
-        between_centrings = max(1, int(_MOST_DRIFT / max(-self.log_beta, 1)))
+        between_centrings = max(1, int(BETWEEN_LOOKS / max(-self.log_beta, 1)))
         for t, (said, outcome) in enumerate(trials):
             if not t % between_centrings:
                 levels -= lowest(levels)
+                exp = quick_exp(levels * self.log_beta)
             exp(np.multiply(levels, self.log_beta, masses), masses)
             if abs(margin := 2 * dot(masses, said) / add_up(masses) - 1) < 2 * _CLOSE:
                 votes.append(self.predict(setting, self.weights((levels,), None), said, None))
@@ -283,7 +280,8 @@ class _VotingPlayer(AlgorithmPlayer):
     algorithm: WeightedVote
 
     def streams(self, game: Sequence) -> bool:
-        return not game.masses and (game.columns >= WIDE or not self.algorithm.log_beta)
+        only_counts = isinstance(self.algorithm, MajorityVote | Halving)
+        return not game.masses and (only_counts or game.columns >= WIDE)
 
     def stream(self, block: Sequence, rows: Rows) -> tuple[Array, Array]:
         trials = ((rows(t), y) for t, y in enumerate(block.outcomes.tolist(), self.t))

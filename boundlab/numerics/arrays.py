@@ -23,8 +23,8 @@ ONE_THREAD = 8192
 _ONES = np.ones(ONE_THREAD)
 # NumPy works slowly along a last axis that is no longer than this.
 _SHORT = 16
-# Below this, exp nears the least normal float, and takes many times as long.
-UNDERFLOW = -705.0
+# Below the first, exp underflows to 0. It is many times slower from just below the second.
+_UNDERFLOW, _NEAR_UNDERFLOW = -745.2, -690.0
 # Adding this and taking it away rounds a loss to a multiple of 2^-26.
 _COARSE = 2.0**26
 
@@ -74,16 +74,20 @@ def exp(values: Any) -> Array:
 
 
 def exp_of_wide_range(values: Array) -> Array:
-    """`exp`, for values of which many may be below `UNDERFLOW`. For those it may give 0."""
-    if in_balls(values) or values.size < 2048 or lowest(values) > UNDERFLOW:
+    """`exp`, for values of which many may be too low for a float to hold the result."""
+    if in_balls(values) or values.size < 2048 or values.min() > _UNDERFLOW:
         return exp(values)
-    return exp_or_zero(values)
+    return np.asarray(np.exp(values, out=np.zeros_like(values), where=values > _UNDERFLOW))
 
 
-def exp_or_zero(values: Array, out: Array | None = None) -> Array:
-    """`exp` of floats, and 0 for those below `UNDERFLOW`."""
-    held, out = values > UNDERFLOW, np.clip(values, UNDERFLOW, np.inf, out)
-    return np.asarray(np.multiply(np.exp(out, out), held, out))
+def quick_exp(logs: Array) -> Callable[[Array, Array], Array]:
+    """The quickest `exp` into a given array, for logarithms of weights like these.
+
+    If some are so low that it would be slow, those weights come out as about 1e-300.
+    """
+    if lowest(logs) > _NEAR_UNDERFLOW:
+        return np.exp
+    return lambda values, out: np.exp(values.clip(_NEAR_UNDERFLOW, np.inf, out), out)
 
 
 def expm1(values: Any) -> Array:
@@ -249,7 +253,7 @@ def quick_dot(model: Array) -> Callable[[Array, Array], Any]:
 
 
 def quick_sum(model: Array) -> Callable[[Array], Any]:
-    """The quickest `total` for arrays like `model`, in the same way."""
+    """The quickest `total` for a loop over arrays like `model`. One vector gives a scalar."""
     if not is_one_vector(model):
         return quick_total
     return np.ones_like(model).dot if len(model) <= ONE_THREAD else partial(np.einsum, "i->")

@@ -97,6 +97,18 @@ def test_the_unchecked_loop_shares_as_the_careful_one_does(shape, monkeypatch):
     assert quick.weights == pytest.approx(problem.play(point, game, None).weights)
 
 
+def test_a_negative_weight_is_refused_however_small():
+    rule = Rule(state={"R": ["0", "R + r"]}, weight="exp(800*R)*(1 + R)")
+    with pytest.raises(BoundlabError, match="is negative"):
+        boundlab.run(rule, [[0, 1]] * 4)
+
+
+def test_a_product_may_not_turn_negative_after_it_has_faded():
+    losses = np.vstack([np.full((398, 3), 0.6), [[0, 0, 1], [0.5, 0.5, 0]]])
+    with pytest.raises(BoundlabError, match="is negative on trial 400, for expert 3"):
+        boundlab.run(Rule(state={"W": ["1", "W*(1 - 1.5*l)"]}, weight="W"), losses)
+
+
 def test_a_share_step_does_not_hide_a_negative_weight():
     rule = Rule(state={"W": ["1", "W*(1 - 9*l/8)"]}, weight="W", share="v/2 + 1/n")
     with pytest.raises(BoundlabError, match="is negative on trial 1, for expert 2"):

@@ -55,7 +55,7 @@ def test_a_stream_agrees_with_the_usual_way(name):
         game = random_game(rng, setting, 5, n).scored_by(setting.function)
         if setting.loss == "absolute" and rng.random() < 0.5:
             game = replace(game, outcomes=game.outcomes * 0)
-        if trace := LEARNERS[name].stream(setting, case.parameters(game), game):
+        if trace := LEARNERS[name].run_streamed(setting, case.parameters(game), game):
             assert_alike(trace, case.play(game), 1e-9)
             streamed += 1
     assert streamed

@@ -79,8 +79,8 @@ class OnGradients(BuiltIn):
         assert trace.weights is not None
         return trace.weights
 
-    def stream(self, setting: Setting, parameters: Parameters, game: Sequence) -> None:
-        """Its trace has the weights on every trial."""
+    def run_streamed(self, setting: Setting, parameters: Parameters, game: Sequence) -> None:
+        """It has no stream, since its trace keeps the weights on every trial."""
 
     def run(
         self,

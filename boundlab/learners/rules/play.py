@@ -41,7 +41,7 @@ T = TypeVar("T")
 # to this many weights a trial.
 _MOST_LONG_DOUBLES = 1000
 # With this many weights a trial, ordinary floats beat even a block that is played all at once.
-_MANY_WEIGHTS = 200
+_MANY_WEIGHTS = 500
 
 
 @dataclass
@@ -147,10 +147,10 @@ class RulePlay(Algorithm):
                 return self._all_at_once(state, losses)
         return self.answered(state, len(losses), losses)
 
-    def stream(self, state: State, trials: range, rows: Rows) -> tuple[Any, State]:
+    def mean_losses(self, state: State, trials: range, rows: Rows) -> tuple[Any, State]:
         with suppress(FloatingPointError), np.errstate(all="raise"):
             return self._in_floats(
-                state, len(trials), float, self._loop(float).stream, self.game.advice, rows
+                state, len(trials), float, self._loop(float).mean_losses, self.game.advice, rows
             )
         parts, game = [], self.game.trials(slice(trials.start, trials.stop))
         for block in game.blocks():

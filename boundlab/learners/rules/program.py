@@ -17,7 +17,7 @@ from boundlab.formulas.floats import compile_floats
 from boundlab.formulas.tree import TWO, Call, Name, Node, call, is_constant, rewritten, walk
 from boundlab.learners.algorithm import WIDE
 from boundlab.learners.rules.arithmetic import Values
-from boundlab.numerics.arrays import Array, greatest, least, lowest, total
+from boundlab.numerics.arrays import Array, greatest, least, total
 
 Step = partial[Any]
 
@@ -30,7 +30,7 @@ _ALSO_READS = {"avg": [WEIGHTS], "sum_i": [SIZES]}
 
 
 def nonnegative(weights: Array) -> Array:
-    if not lowest(weights) >= 0:
+    if not np.minimum.reduce(weights, None) >= 0:
         raise FloatingPointError("a weight is negative")
     return weights
 

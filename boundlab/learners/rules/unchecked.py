@@ -108,8 +108,9 @@ class Loop:
         changing = (*rule.state, *inputs, "h", "t", WEIGHTS)
         self.now = self.constants | {name: np.empty_like(self.ones) for name in changing}
         spares = [np.empty_like(self.ones) for _ in range(_SPARES)]
-        self.now["r"] = spares[0]  # the weights are done with it by then
-        # Where a stream's weights stand. If they are a state as it is, they need no copy.
+        # The first spare holds a stream's weights until their mean is known, and then r. Weights
+        # that are a state as it stands are read from that state.
+        self.now["r"] = spares[0]
         states: dict[Node, Array] = {Name(name): self.now[name] for name in rule.state if is_even}
         self.masses = states.get(rule.weight.tree, spares[0])
         self.weighing = self.program.weight.steps(self.now, self.masses, spares)
@@ -151,7 +152,7 @@ class Loop:
         states = {name: self.now[name].copy() for name in states}
         return Stretch(masses, np.reshape(totals, (*masses.shape[:-1], 1)), states, means)
 
-    def stream(
+    def mean_losses(
         self, states: Values, trials: range, losses: Array, rows: Rows
     ) -> tuple[Array, Values]:
         """The learner's loss on each trial of one game, and the states after the last.
@@ -163,7 +164,7 @@ class Loop:
         offsets, losses = [], losses[trials.start : trials.stop]
 
         def centred(t: int) -> Array:
-            """As `_centred` does for a table."""
+            """Where all the losses agree, this makes each regret exactly 0."""
             row = rows(t)
             offsets.append(first if (first := row.item(0)) == row.item(-1) else 0.0)
             return row - first if offsets[-1] else row

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from boundlab.learners.algorithm import State
-from boundlab.learners.tracking.linear import FactorsFor, by_matrices
+from boundlab.learners.tracking.loops import FactorsFor, by_matrices
 from boundlab.learners.tracking.tracker import PLAIN, Scale, Share
 from boundlab.numerics.arrays import (
     ONE_THREAD,

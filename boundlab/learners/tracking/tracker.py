@@ -30,7 +30,7 @@ from boundlab.learners.algorithm import (
 from boundlab.learners.builtin import BuiltIn, Recipe
 from boundlab.learners.hedge import exponential
 from boundlab.learners.tracking.charging import can_charge, charged_sweep
-from boundlab.learners.tracking.linear import FactorsFor
+from boundlab.learners.tracking.loops import FactorsFor
 from boundlab.numerics.arrays import (
     ONE_THREAD,
     Array,
@@ -226,11 +226,10 @@ class Tracker(Algorithm):
             state = self._step(state, *step, t)
         return (stack(history) if len(history) > 1 else history[0][None],), state
 
-    def converse(self, state: State, trials: range, reply: Reply, keeps: bool) -> Conversation:
+    def converse(self, state: State, trials: range, reply: Reply, *, keeps: bool) -> Conversation:
         def factors_for(rows: list[Array], room: Array) -> Iterator[Array]:
-            rates = (
-                self.eta[trials.start : trials.stop] / math.log(2)
-            ).tolist()  # for exp2, the quicker
+            # Rates are in bits, since exp2 is quicker than exp.
+            rates = (self.eta[trials.start : trials.stop] / math.log(2)).tolist()
             scalar = np.zeros(())  # NumPy is quickest with an array
             for t, rate, weights in zip(trials, rates, rows, strict=True):
                 size, direction = reply(t, weights, 1.0 if normalises else add_up(weights))
@@ -241,7 +240,7 @@ class Tracker(Algorithm):
         with suppress(FloatingPointError), np.errstate(all="raise"):
             if quick := self.share.shortcut(state, trials, factors_for, keeps=keeps):
                 return self.weights(quick, trials) if keeps else None, quick[1]
-        return super().converse(state, trials, reply, keeps)
+        return super().converse(state, trials, reply, keeps=keeps)
 
     def charged_sweep(
         self, state: State, block: Sequence, first: int, setting: Setting

@@ -1,4 +1,4 @@
-"""The loop for one game of a tracker whose mixing step is a 2-by-2 matrix."""
+"""Quick loops for the trackers whose mixing step is linear, or is Fixed Share's Max Update."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from boundlab.learners.algorithm import State
-from boundlab.numerics.arrays import Array, quick_dot, table_of
+from boundlab.numerics.arrays import Array, quick_dot, quick_sum, table_of
 
-# Gives each trial's exp(-eta * loss), for which it is given room. It is also given the rows in
-# which each trial's weights will stand by then.
+# Gives each trial's exp(-eta * loss) in turn. It is handed a row for each trial, which holds that
+# trial's weights by then, and a spare row that it may write its answer to.
 FactorsFor = Callable[[list[Array], Array], Iterable[Array]]
 
 
@@ -47,3 +47,29 @@ def by_matrices(
             next(recalls).dot(pair, then[2])
             now, then = then, now
     return table[:-1], np.array([table[-1], now[2]])
+
+
+def towards_start(
+    state: State,
+    join: np.ufunc,
+    shares: Iterable[tuple[Any, Any]],
+    factors_for: FactorsFor,
+    table: Array,
+) -> tuple[Array, State]:
+    """The weights on each trial, which fill the `table`, and the state after the last.
+
+    Each is the `join` of stay * posterior and alpha * start vector, where `shares` has each trial's
+    stay and alpha. This takes more calls than `by_matrices`, but touches less memory.
+    """
+    (table[0], start), rows, add_up = state, [*table], quick_sum(state[0])
+    factors, last_alpha = factors_for(rows[:-1], np.empty_like(rows[0])), None
+    past = shared = start.flat[0] if join is np.add and not np.ptp(start) else start
+    for (stay, alpha), before, after, factor in zip(
+        shares, rows[:-1], rows[1:], factors, strict=True
+    ):
+        if alpha != last_alpha:
+            past, last_alpha = shared * alpha, alpha
+        posterior = np.multiply(before, factor, after)
+        posterior *= stay / add_up(posterior)
+        join(posterior, past, after)
+    return table[:-1], (rows[-1], start)
