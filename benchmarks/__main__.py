@@ -29,7 +29,9 @@ def rows() -> Iterator[Row]:
         audits,
         claims,
         comparators,
+        feedback,
         learners,
+        loops,
         report,
         search,
         startup,
@@ -46,6 +48,12 @@ def rows() -> Iterator[Row]:
                 target,
                 "river",
             )
+    for title, n in zip([*loops.COSTLY] * 2, (10, 10, 100, 1000), strict=True):
+        measure = partial(loops.against_its_loop, title, 1000, n)
+        yield Row(f"a run of {title}, T = 1000, n = {n}", measure, 1, "its own loop")
+    for T, n in _SIZES[:2]:
+        work = f"a run of `static-expert` under log loss, T = {T}, n = {n}"
+        yield Row(work, partial(feedback.under_log_loss, T, n), 1, "its own loop")
     yield Row(
         f"every partition, {slides}", comparators.judge_every_partition, 10, "the table at k = 29"
     )

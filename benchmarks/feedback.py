@@ -144,3 +144,20 @@ def against_its_loop(name: str, T: int, n: int) -> tuple[float, float]:
     ours = partial(boundlab.run, name, advice, None if name in BANDITS else outcomes, params=params)
     np.testing.assert_allclose(ours().losses[:30], [*loop(advice[:30], outcomes[:30])], rtol=1e-6)
     return side_by_side(ours, lambda: [*loop(advice, outcomes)])
+
+
+def under_log_loss(T: int, n: int) -> tuple[float, float]:
+    """Static Expert is then Bayes' rule, whose loop needs no exponential."""
+    rng = np.random.default_rng(1)
+    advice, outcomes = rng.random((T, n)), rng.random(T).round()
+
+    def loop() -> Iterator[float]:
+        w = np.full(n, 1 / n)
+        for row, outcome in zip(advice, outcomes, strict=True):
+            likelihoods = row if outcome else 1 - row
+            yield -np.log(mean := w @ likelihoods)
+            w = w * likelihoods / mean
+
+    ours = partial(boundlab.run, "static-expert", advice, outcomes, loss="log")
+    np.testing.assert_allclose(ours().losses, [*loop()])
+    return side_by_side(ours, lambda: [*loop()])

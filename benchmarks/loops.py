@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -120,6 +121,28 @@ def _follow_the_leader(losses: Array) -> Iterator[float]:
         totals = totals + row
 
 
+def _in_pairs(losses: Array) -> Iterator[float]:
+    pairs = np.array([*combinations(range(losses.shape[1]), 2)])
+    w = np.full(pairs.shape, 1 / pairs.size)
+    for row in losses:
+        yield (w * (each := row[pairs])).sum()
+        w = _posterior(w, each)
+        w = (1 - ALPHA) * w + ALPHA * w.mean(axis=1, keepdims=True)
+
+
+def _scheme(t: int, q: int) -> float:
+    return 1 - ALPHA if q == t else ALPHA / t
+
+
+def _whole_past(losses: Array) -> Iterator[float]:
+    past = np.empty((len(losses) + 1, losses.shape[1]))
+    past[0] = w = np.full(losses.shape[1], 1 / losses.shape[1])
+    for t, row in enumerate(losses, 1):
+        yield w @ row
+        past[t] = _posterior(w, row)
+        w = np.array([_scheme(t, q) for q in range(t + 1)]) @ past[: t + 1]
+
+
 _SHARE = {"eta": ETA, "alpha": ALPHA}
 _THETA = _SHARE | {"theta": THETA}
 # The learner's name, its parameters, and its losses by a loop.
@@ -152,10 +175,16 @@ LOOPS: dict[str, tuple[str, dict[str, Any], Callable[[Array], Iterator[float]]]]
     "`pods-theta`": ("pods-theta", _THETA, partial(_remembering, _pods_theta)),
     "`ogd`": ("ogd", {"eta": ETA}, partial(_stepping, _ogd)),
 }
+# These cost too much for the sizes at which the others are timed.
+COSTLY: dict[str, tuple[str, dict[str, Any], Callable[[Array], Iterator[float]]]] = {
+    "`subset-fixed-share`": ("subset-fixed-share", _SHARE | {"m": 2}, _in_pairs),
+    "`mixing-past`": ("mixing-past", {"eta": ETA, "scheme": _scheme}, _whole_past),
+}
 
 
 def against_its_loop(title: str, T: int, n: int) -> tuple[float, float]:
-    (name, params, loop), losses = LOOPS[title], np.random.default_rng(0).random((T, n))
+    name, params, loop = (LOOPS | COSTLY)[title]
+    losses = np.random.default_rng(0).random((T, n))
     ours = partial(boundlab.run, name, losses, params=params)
     np.testing.assert_allclose(ours().losses[:100], [*loop(losses[:100])])
     return side_by_side(ours, lambda: [*loop(losses)])

@@ -110,7 +110,8 @@ class Scheme:
     def _row(self, t: int) -> Array:
         if t not in self._rows:
             try:
-                row = np.array([float(self.coefficient(t, q)) for q in range(t + 1)])
+                share = self.coefficient
+                row = np.fromiter([share(t, q) for q in range(t + 1)], float, t + 1)
             except Exception as error:
                 raise BoundlabError(f"scheme(t, q) failed at t = {t}: {error!r}") from error
             if not (row.min() >= 0 and math.isclose(row.sum(), 1, rel_tol=1e-9)):

@@ -27,7 +27,7 @@ from boundlab.learners.tracking.tracker import (
     tracker,
     tracking_learner,
 )
-from boundlab.numerics.arrays import Array, in_balls, maximum
+from boundlab.numerics.arrays import Array, combination, in_balls, maximum
 
 # A call to a user's scheme takes about as long as handling this many weights.
 _SCHEME_CALL = 200
@@ -61,24 +61,36 @@ class RunningPast(LinearMixing):
 
 @dataclass(frozen=True)
 class WholePast(Mixing):
-    """Any mixing scheme, computed from its definition by storing every posterior so far."""
+    """Any mixing scheme, computed from its definition by storing every posterior so far.
+
+    The memory is the first rows of a table, which may have room for all T trials.
+    """
 
     row: Callable[[int], Array]  # beta_{t+1,q} for q = 0..t, with t counted from 1
+    T: int
 
     def start(self, prior: Array) -> Any:
-        return prior[None]
+        return prior[None].copy()
+
+    def copy(self, memory: Any) -> Any:
+        return memory.copy()
 
     def recall(self, posterior: Array, memory: Any, t: int) -> tuple[Any, Array, Any]:
         row = self.row(t + 1)
         if self.update == "mix" and self.scale == PLAIN and not in_balls(memory):
-            past = np.einsum("q,q...->...", row[:-1], memory)
+            past = combination(row[:-1], memory)
         else:
             terms = self.scale.times(memory, row[:-1].reshape(-1, *[1] * posterior.ndim))
             if self.update == "mix":
                 past = self.scale.total(np.moveaxis(terms, 0, -1))[..., 0]
             else:
                 past = reduce(maximum, terms) if in_balls(terms) else terms.max(axis=0)
-        return row[-1], past, np.concatenate([memory, posterior[None]])
+        table = memory if memory.base is None else memory.base
+        if len(table) == len(memory):
+            table = np.empty((self.T + 1, *posterior.shape), memory.dtype)
+            table[: len(memory)] = memory
+        table[len(memory)] = posterior
+        return row[-1], past, table[: len(memory) + 1]
 
 
 def _uniform_past(scale: Scale, setting: Setting, p: Parameters) -> Share:
@@ -117,7 +129,7 @@ def _decaying_past(scale: Scale, setting: Setting, p: Parameters) -> Share:
     def row(t: int) -> Array:
         return np.append(scale.times(decay[t - 1 :: -1], share[t - 1]), stay[t - 1])
 
-    return WholePast(scale, setting.update, row)
+    return WholePast(scale, setting.update, row, p.T)
 
 
 def _decaying_work(n: int, setting: Setting, p: Parameters) -> float:
@@ -140,7 +152,9 @@ def _geometric(update: str) -> Recipe:
 def _own_scheme(scale: Scale, setting: Setting, p: Parameters) -> Share:
     scheme = p.scheme
     assert scheme is not None
-    return WholePast(scale, setting.update, lambda t: scale.of(scheme.row(t, in_balls=p.in_balls)))
+    return WholePast(
+        scale, setting.update, lambda t: scale.of(scheme.row(t, in_balls=p.in_balls)), p.T
+    )
 
 
 _SHARES: dict[str, str | None] = {"eta": None, "alpha": None}

@@ -5,7 +5,7 @@ An array of balls has dtype object. NumPy's operators already suit it; compariso
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,8 @@ Indices = NDArray[np.intp]
 
 # BLAS does products with vectors up to this long without starting threads, which stall under load.
 ONE_THREAD = 8192
+# The same holds for a vector times a table of about this many numbers.
+_ONE_THREAD_TABLE = 1 << 18
 _ONES = np.ones(ONE_THREAD)
 # NumPy works slowly along a last axis that is no longer than this.
 _SHORT = 16
@@ -291,6 +293,15 @@ def dot(a: Array, b: Array) -> Array:
         with np.errstate(all="ignore"):  # BLAS is the quicker on a table of long rows
             return np.asarray(sum(np.vecdot(a[part], b[part]) for part in _parts(n)))
     return np.asarray(np.einsum("...i,...i->...", a, b))
+
+
+def combination(coefficients: Array, rows: Array) -> Array:
+    """The sum of the rows, each times its coefficient. For floats."""
+    table, length = rows.reshape(len(rows), -1), -(-_ONE_THREAD_TABLE // rows[0].size)
+    parts = (slice(first, first + length) for first in range(0, len(rows), length))
+    return np.asarray(
+        reduce(np.add, (coefficients[x].dot(table[x]) for x in parts)).reshape(rows.shape[1:])
+    )
 
 
 def first_least(values: Array) -> Array:

@@ -308,6 +308,10 @@ class Guarded(Algorithm):
         return tracker.weights(state[1], t, present)
 
     def update(self, state: State, losses: Array, t: int) -> State:
+        tracker, (weights, memory) = state
+        return self.advance((tracker, (weights, tracker.share.copy(memory))), losses, t)
+
+    def advance(self, state: State, losses: Array, t: int) -> State:
         return self.sweep(state, losses[None], t)[1]
 
     def sweep(self, state: State, losses: Array, first: int) -> tuple[State, State]:
