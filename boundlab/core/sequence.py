@@ -13,7 +13,8 @@ from boundlab.core.losses import LINEAR, LOSSES, Loss
 from boundlab.core.setting import Setting
 from boundlab.core.variable import Variable
 from boundlab.errors import BoundlabError
-from boundlab.numerics.arrays import Array, balls, in_balls, like, missing, range_test
+from boundlab.numerics.arrays import Array, balls, in_balls, like, missing
+from boundlab.numerics.quick import range_test
 
 # Long runs go in blocks of about this many numbers, which stay in the processor's cache.
 _BLOCK = 1 << 17

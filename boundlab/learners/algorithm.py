@@ -10,15 +10,8 @@ import numpy as np
 from boundlab.core.prediction import predict
 from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
-from boundlab.numerics.arrays import (
-    Array,
-    centred,
-    for_speed,
-    like,
-    quick_dot,
-    running_totals,
-    stack,
-)
+from boundlab.numerics.arrays import Array, centred, for_speed, like, running_totals, stack
+from boundlab.numerics.quick import quick_dot
 from boundlab.numerics.weights import Weights
 
 State = Any

@@ -29,17 +29,8 @@ from boundlab.learners.algorithm import (
 )
 from boundlab.learners.builtin import BuiltIn, Recipe
 from boundlab.learners.hedge import exponential
-from boundlab.numerics.arrays import (
-    Array,
-    balls,
-    dot,
-    is_one_vector,
-    log,
-    log_total,
-    quick_dot,
-    quick_least,
-    table_of,
-)
+from boundlab.numerics.arrays import Array, balls, dot, is_one_vector, log, log_total
+from boundlab.numerics.quick import quick_dot, quick_least, table_of
 from boundlab.numerics.weights import Weights
 
 _ANYTIME_RATE, _TSALLIS_RATE = "sqrt(ln(n)/(n*t))", "2/sqrt(t)"

@@ -12,16 +12,8 @@ from boundlab.core.sequence import Sequence
 from boundlab.core.setting import Setting
 from boundlab.core.trace import Scripted, Trace, Trials
 from boundlab.learners.algorithm import Algorithm, Rows, State
-from boundlab.numerics.arrays import (
-    Array,
-    clip,
-    for_speed,
-    in_balls,
-    infinite,
-    like,
-    missing,
-    quick_dot,
-)
+from boundlab.numerics.arrays import Array, clip, for_speed, in_balls, infinite, like, missing
+from boundlab.numerics.quick import quick_dot
 from boundlab.numerics.weights import Weights
 
 # Fewer fixed trials in a row than this are not worth a block of their own.

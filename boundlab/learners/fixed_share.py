@@ -32,15 +32,8 @@ from boundlab.learners.tracking.tracker import (
     tracker,
     tracking_learner,
 )
-from boundlab.numerics.arrays import (
-    ONE_THREAD,
-    Array,
-    expm1,
-    for_speed,
-    in_balls,
-    like,
-    table_of,
-)
+from boundlab.numerics.arrays import ONE_THREAD, Array, expm1, for_speed, in_balls, like
+from boundlab.numerics.quick import table_of
 from boundlab.numerics.weights import Weights
 
 

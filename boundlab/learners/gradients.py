@@ -23,7 +23,8 @@ from boundlab.learners.engine import AlgorithmPlayer, Played
 from boundlab.learners.fixed_share import to_start_vector
 from boundlab.learners.hedge import exponential
 from boundlab.learners.mixing_past import UNIFORM_PAST
-from boundlab.numerics.arrays import Array, is_one_vector, least, quick_dot
+from boundlab.numerics.arrays import Array, is_one_vector, least
+from boundlab.numerics.quick import quick_dot
 from boundlab.numerics.simplex import nearest_mixture
 from boundlab.numerics.weights import Weights
 

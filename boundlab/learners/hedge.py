@@ -41,13 +41,10 @@ from boundlab.numerics.arrays import (
     like,
     log,
     maximum,
-    quick_dot,
-    quick_exp,
-    quick_sum,
     running_totals,
     stack,
-    table_of,
 )
+from boundlab.numerics.quick import quick_dot, quick_exp, quick_sum, table_of
 from boundlab.numerics.weights import Weights
 
 _ANYTIME_RATE = "2*sqrt(ln(n)/t)"

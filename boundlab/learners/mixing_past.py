@@ -27,7 +27,8 @@ from boundlab.learners.tracking.tracker import (
     tracker,
     tracking_learner,
 )
-from boundlab.numerics.arrays import Array, combination, in_balls, maximum
+from boundlab.numerics.arrays import Array, in_balls, maximum
+from boundlab.numerics.quick import combination
 
 # A call to a user's scheme takes about as long as handling this many weights.
 _SCHEME_CALL = 200

@@ -32,12 +32,10 @@ from boundlab.numerics.arrays import (
     least,
     like,
     lowest,
-    quick_dot,
-    quick_exp,
-    quick_sum,
     running_totals,
     summands,
 )
+from boundlab.numerics.quick import quick_dot, quick_exp, quick_sum
 from boundlab.numerics.weights import Weights
 
 # Rounding moves a vote by far less than this share of the total weight.

@@ -4,8 +4,7 @@ An array of balls has dtype object. NumPy's operators already suit it; compariso
 """
 
 import math
-from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,13 +19,10 @@ Indices = NDArray[np.intp]
 
 # BLAS does products with vectors up to this long without starting threads, which stall under load.
 ONE_THREAD = 8192
-# The same holds for a vector times a table of about this many numbers.
-_ONE_THREAD_TABLE = 1 << 18
-_ONES = np.ones(ONE_THREAD)
 # NumPy works slowly along a last axis that is no longer than this.
 _SHORT = 16
-# Below the first, exp underflows to 0. It is many times slower from just below the second.
-_UNDERFLOW, _NEAR_UNDERFLOW = -745.2, -690.0
+# Below this, exp underflows to 0, and is several times slower.
+_UNDERFLOW = -745.2
 # Adding this and taking it away rounds a loss to a multiple of 2^-26.
 _COARSE = 2.0**26
 
@@ -80,16 +76,6 @@ def exp_of_wide_range(values: Array) -> Array:
     if in_balls(values) or values.size < 2048 or values.min() > _UNDERFLOW:
         return exp(values)
     return np.asarray(np.exp(values, out=np.zeros_like(values), where=values > _UNDERFLOW))
-
-
-def quick_exp(logs: Array) -> Callable[[Array, Array], Array]:
-    """The quickest `exp` into a given array, for logarithms of weights like these.
-
-    If some are so low that it would be slow, those weights come out as about 1e-300.
-    """
-    if lowest(logs) > _NEAR_UNDERFLOW:
-        return np.exp
-    return lambda values, out: np.exp(values.clip(_NEAR_UNDERFLOW, np.inf, out), out)
 
 
 def expm1(values: Any) -> Array:
@@ -154,19 +140,6 @@ def stack(rows: Sequence[Array]) -> Array:
     return np.array(rows)
 
 
-def table_of(row: Array, length: int, *, keeps: bool = True) -> Array:
-    """Room for so many such rows, laid out as `stack` would.
-
-    Unless it `keeps` them, all the rows are the same memory, which stays in the processor's cache.
-    """
-    if not keeps:
-        one = np.empty_like(row)
-        return np.lib.stride_tricks.as_strided(one, (length, *one.shape), (0, *one.strides))
-    if row.ndim == 2 and not row.flags.c_contiguous:
-        return np.empty((length, *row.T.shape), row.dtype).swapaxes(1, 2)
-    return np.empty((length, *row.shape), row.dtype)
-
-
 def running_totals(first: Any, rows: Array) -> Array:
     """`first`, and then its sum with each prefix of the rows."""
     sums = np.empty_like(
@@ -193,22 +166,6 @@ def lowest(values: Array) -> float:
     return float(flat[flat.argmin()])
 
 
-def range_test(low: float, high: float) -> Callable[[Array], bool]:
-    """A quick test that all of some floats lie in [low, high], which NaN does not.
-
-    Read as whole numbers, the bits of the floats from 0 up keep their order, and those of all
-    others are greater. So one pass will often do.
-    """
-    top, from_zero = np.float64(high).view(np.uint64), low <= 0 < high
-
-    def holds(values: Array) -> bool:
-        if from_zero and np.maximum.reduce(values.view(np.uint64), None) <= top:
-            return True
-        return bool(low <= values.min() and values.max() <= high)
-
-    return holds
-
-
 def least(values: Array) -> Array:
     """The minimum over the experts, keeping that axis."""
     if in_balls(values):
@@ -228,60 +185,9 @@ def is_one_vector(values: Array) -> bool:
     return values.ndim == 1 and not values.dtype.hasobject
 
 
-def quick_total(values: Array) -> Any:
-    """`total` by BLAS, where that is quicker. One vector gives a scalar, for the same reason."""
-    if values.ndim > 2 or values.size > ONE_THREAD or values.dtype.hasobject:
-        return total(values)
-    return values.dot(_ONES[: len(values)] if values.ndim == 1 else _ONES[: values.shape[1], None])
-
-
-def quick_least(values: Array) -> Any:
-    """`least`, in the same way."""
-    return values[values.argmin()] if is_one_vector(values) else least(values)
-
-
-def quick_greatest(values: Array) -> Any:
-    """`greatest`, in the same way."""
-    return values[values.argmax()] if is_one_vector(values) else greatest(values)
-
-
-def quick_dot(model: Array) -> Callable[[Array, Array], Any]:
-    """The quickest `dot` for arrays like `model`, with a result that broadcasts against them."""
-    if is_one_vector(model):
-        return np.ndarray.dot if len(model) <= ONE_THREAD else _dot_in_parts(len(model))
-    if model.size <= ONE_THREAD:
-        return lambda a, b: quick_total(a * b)
-    return dot if model.ndim == 1 else lambda a, b: dot(a, b)[..., None]
-
-
-def quick_sum(model: Array) -> Callable[[Array], Any]:
-    """The quickest `total` for a loop over arrays like `model`. One vector gives a scalar."""
-    if not is_one_vector(model):
-        return quick_total
-    return np.ones_like(model).dot if len(model) <= ONE_THREAD else partial(np.einsum, "i->")
-
-
-def _parts(length: int) -> list[Any]:
+def one_thread_parts(length: int) -> list[Any]:
+    """Indices that cut a last axis of this length into parts no longer than `ONE_THREAD`."""
     return [np.s_[..., first : first + ONE_THREAD] for first in range(0, length, ONE_THREAD)]
-
-
-def _dot_in_parts(length: int) -> Callable[[Array, Array], Any]:
-    first, *others = _parts(length)
-
-    def product(a: Array, b: Array) -> Any:
-        found = a[first].dot(b[first])
-        for part in others:
-            found += a[part].dot(b[part])
-        return found
-
-    return product
-
-
-def choose(condition: Any, then: Any, otherwise: Any) -> Any:
-    """A quicker `np.where`. It may return one of its arguments, neither copied nor broadcast."""
-    if isinstance(condition, np.bool_):
-        return then if condition else otherwise
-    return np.where(condition, then, otherwise) if np.count_nonzero(condition) else otherwise
 
 
 def dot(a: Array, b: Array) -> Array:
@@ -291,17 +197,8 @@ def dot(a: Array, b: Array) -> Array:
     n = a.shape[-1]
     if n >= 4 * _SHORT and a.size > ONE_THREAD and n == b.shape[-1] and not in_balls(b):
         with np.errstate(all="ignore"):  # BLAS is the quicker on a table of long rows
-            return np.asarray(sum(np.vecdot(a[part], b[part]) for part in _parts(n)))
+            return np.asarray(sum(np.vecdot(a[part], b[part]) for part in one_thread_parts(n)))
     return np.asarray(np.einsum("...i,...i->...", a, b))
-
-
-def combination(coefficients: Array, rows: Array) -> Array:
-    """The sum of the rows, each times its coefficient. For floats."""
-    table, length = rows.reshape(len(rows), -1), -(-_ONE_THREAD_TABLE // rows[0].size)
-    parts = (slice(first, first + length) for first in range(0, len(rows), length))
-    return np.asarray(
-        reduce(np.add, (coefficients[x].dot(table[x]) for x in parts)).reshape(rows.shape[1:])
-    )
 
 
 def first_least(values: Array) -> Array:
@@ -338,7 +235,7 @@ def leader(totals: tuple[Array, ...], awake: Array | None = None) -> Array:
     coarse = totals[0] if awake is None else np.where(awake, totals[0], np.inf)
     if in_balls(coarse):
         return first_least(coarse)
-    above = coarse - quick_least(coarse)
+    above = centred(coarse)
     return np.asarray(np.add(above, totals[1], above).argmin(axis=-1))
 
 

@@ -5,16 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from boundlab.numerics.arrays import (
-    Array,
-    around,
-    greatest,
-    in_balls,
-    maximum,
-    midpoints,
-    quick_greatest,
-    quick_least,
-)
+from boundlab.numerics.arrays import Array, around, greatest, in_balls, maximum, midpoints
+from boundlab.numerics.quick import quick_greatest, quick_least
 
 
 def nearest_mixture(values: Array) -> Array:

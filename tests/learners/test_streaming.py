@@ -11,7 +11,8 @@ from boundlab.learners import LEARNERS as EVERY_LEARNER
 from boundlab.learners import bandits, streaming
 from boundlab.learners.algorithm import SHORTEST_STREAM, VERY_WIDE, WIDE
 from boundlab.learners.rules.files import built_in_rules
-from boundlab.numerics.arrays import ONE_THREAD, range_test
+from boundlab.numerics.arrays import ONE_THREAD
+from boundlab.numerics.quick import range_test
 from tests.learners.cases import LEARNERS, assert_close, random_case, random_game, settings_of
 
 LONG = SHORTEST_STREAM + 12

@@ -14,7 +14,8 @@ import numpy as np
 from boundlab.learners.rules.arithmetic import Values
 from boundlab.learners.rules.program import take
 from boundlab.learners.rules.unchecked import Answer, Loop, Stretch
-from boundlab.numerics.arrays import Array, dot, quick_total
+from boundlab.numerics.arrays import Array, dot
+from boundlab.numerics.quick import quick_total
 
 # Guessing takes about ten passes, so it pays only with few weights a trial and many trials.
 MOST_WEIGHTS, _FEWEST_TRIALS = 24, 48

@@ -27,15 +27,8 @@ from boundlab.learners.rules.program import (
     nonnegative,
     program,
 )
-from boundlab.numerics.arrays import (
-    Array,
-    choose,
-    for_speed,
-    log,
-    quick_dot,
-    quick_sum,
-    table_of,
-)
+from boundlab.numerics.arrays import Array, for_speed, log
+from boundlab.numerics.quick import choose, quick_dot, quick_sum, table_of
 from boundlab.numerics.weights import Weights
 
 # Gives the losses of a trial, from its number and the weights that were played on it.

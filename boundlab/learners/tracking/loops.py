@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from boundlab.learners.algorithm import State
-from boundlab.numerics.arrays import Array, quick_dot, quick_sum, table_of
+from boundlab.numerics.arrays import Array
+from boundlab.numerics.quick import quick_dot, quick_sum, table_of
 
 # Gives each trial's exp(-eta * loss) in turn. It is handed a row for each trial, which holds that
 # trial's weights by then, and a spare row that it may write its answer to.

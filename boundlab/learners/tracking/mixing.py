@@ -12,15 +12,8 @@ import numpy as np
 from boundlab.learners.algorithm import State
 from boundlab.learners.tracking.loops import FactorsFor, by_matrices
 from boundlab.learners.tracking.tracker import PLAIN, Scale, Share
-from boundlab.numerics.arrays import (
-    ONE_THREAD,
-    Array,
-    choose,
-    in_balls,
-    is_one_vector,
-    maximum,
-    widen,
-)
+from boundlab.numerics.arrays import ONE_THREAD, Array, in_balls, is_one_vector, maximum, widen
+from boundlab.numerics.quick import choose
 
 # Floors that sum to within this of 1 count as summing to 1. Otherwise the rounding error would be
 # shared out as weight, and could swamp a very small one.

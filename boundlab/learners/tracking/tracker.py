@@ -41,11 +41,9 @@ from boundlab.numerics.arrays import (
     log,
     log_total,
     lowest,
-    quick_dot,
-    quick_sum,
-    quick_total,
     stack,
 )
+from boundlab.numerics.quick import quick_dot, quick_sum, quick_total
 from boundlab.numerics.weights import Weights
 
 # Weights above this are safe as probabilities: the product of two is still far from underflow.
