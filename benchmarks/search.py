@@ -9,7 +9,7 @@ import numpy as np
 
 import boundlab
 from benchmarks.startup import command
-from benchmarks.timing import seconds
+from benchmarks.timing import seconds, side_by_side
 from boundlab.checking.request import Request
 from boundlab.numerics.arrays import Array
 from boundlab.search.search import Search
@@ -66,12 +66,10 @@ class _MLProd:
 def rule_against_class() -> tuple[float, float]:
     """The search on a rule, against that on the same algorithm as a class. Proving is left out."""
     claim, params = "regret <= ln(n)/eta + eta*sum(r^2)", {"prediction": "draw", "eta": 0.25}
-
-    def searching(learner: Any) -> float:
-        check = partial(boundlab.check, learner, claim, params=params)
-        return seconds(check) - seconds(partial(check, budget=1))
-
-    return searching("ml-prod"), searching(_MLProd)
+    checks = [partial(boundlab.check, x, claim, params=params) for x in ("ml-prod", _MLProd)]
+    rule, code = side_by_side(*checks)
+    rule_proof, code_proof = side_by_side(*(partial(check, budget=1) for check in checks))
+    return rule - rule_proof, code - code_proof
 
 
 def pool_against_expert(learner: str) -> tuple[float, float]:
