@@ -29,7 +29,6 @@ def rows() -> Iterator[Row]:
         audits,
         claims,
         comparators,
-        feedback,
         learners,
         loops,
         report,
@@ -51,9 +50,6 @@ def rows() -> Iterator[Row]:
     for title, n in zip([*loops.COSTLY] * 2, (10, 10, 100, 1000), strict=True):
         measure = partial(loops.against_its_loop, title, 1000, n)
         yield Row(f"a run of {title}, T = 1000, n = {n}", measure, 1, "its own loop")
-    for T, n in _SIZES[:2]:
-        work = f"a run of `static-expert` under log loss, T = {T}, n = {n}"
-        yield Row(work, partial(feedback.under_log_loss, T, n), 1, "its own loop")
     yield Row(
         f"every partition, {slides}", comparators.judge_every_partition, 10, "the table at k = 29"
     )
@@ -108,6 +104,8 @@ def runs() -> Iterator[tuple[str, Callable[[int, int], tuple[float, float]]]]:
     for name in feedback.ON_ADVICE | feedback.VOTERS | feedback.BANDITS:
         given = "arms" if name in feedback.BANDITS else "advice"
         yield f"`{name}` on {given}", partial(feedback.against_its_loop, name)
+    for name in feedback.UNDER_LOG_LOSS:
+        yield f"`{name}` under log loss", partial(feedback.under_log_loss, name)
     for name in rules.NAMES:
         yield f"the rule `{name}`", partial(rules.against_its_loop, name)
 

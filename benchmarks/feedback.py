@@ -134,6 +134,7 @@ BANDITS: dict[str, tuple[dict[str, Any], _Loop]] = {
     "exp3-s": ({"gamma": GAMMA, "alpha": ALPHA}, _exp3_s),
     "tsallis-inf": ({}, partial(_bandit, _tsallis)),
 }
+UNDER_LOG_LOSS = {"static-expert": {}, "fixed-share": {"alpha": ALPHA}}
 
 
 def against_its_loop(name: str, T: int, n: int) -> tuple[float, float]:
@@ -146,8 +147,9 @@ def against_its_loop(name: str, T: int, n: int) -> tuple[float, float]:
     return side_by_side(ours, lambda: [*loop(advice, outcomes)])
 
 
-def under_log_loss(T: int, n: int) -> tuple[float, float]:
-    """Static Expert is then Bayes' rule, whose loop needs no exponential."""
+def under_log_loss(name: str, T: int, n: int) -> tuple[float, float]:
+    """The Loss Update is then Bayes' rule, whose loop needs no exponential."""
+    params = UNDER_LOG_LOSS[name]
     rng = np.random.default_rng(1)
     advice, outcomes = rng.random((T, n)), rng.random(T).round()
 
@@ -157,7 +159,9 @@ def under_log_loss(T: int, n: int) -> tuple[float, float]:
             likelihoods = row if outcome else 1 - row
             yield -np.log(mean := w @ likelihoods)
             w = w * likelihoods / mean
+            if params:
+                w = (1 - ALPHA) * w + ALPHA / n
 
-    ours = partial(boundlab.run, "static-expert", advice, outcomes, loss="log")
+    ours = partial(boundlab.run, name, advice, outcomes, loss="log", params=params)
     np.testing.assert_allclose(ours().losses, [*loop()])
     return side_by_side(ours, lambda: [*loop()])

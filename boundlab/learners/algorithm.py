@@ -18,6 +18,8 @@ State = Any
 # Gives a trial's losses, as a number and a vector to multiply by it. It is told the trial, counted
 # from 0, and masses in proportion to the weights, with their total.
 Reply = Callable[[int, Array, float], tuple[float, Array]]
+# Gives a trial's exp(-eta * loss), which is at most 1. It is told the trial and the masses.
+Factors = Callable[[int, Array], Array]
 # Gives the advice on a trial, counted from 0.
 Rows = Callable[[int], Array]
 # The weights on some trials, if they were kept, and the state after the last.
@@ -29,6 +31,12 @@ WIDE, VERY_WIDE = 2000, 5000
 SHORTEST_STREAM = 512
 # A stream looks this seldom at how far apart its log-weights have drifted.
 BETWEEN_LOOKS = 64
+# Where weights are multiplied, one below this may be shown as this.
+NEGLIGIBLE = 1e-100
+
+
+class CannotStream(Exception):
+    """The game must be checked and played in the usual way."""
 
 
 class Algorithm(ABC):
@@ -109,6 +117,13 @@ class Algorithm(ABC):
 
         _, state = self.converse(state, trials, reply, keeps=False)
         return [*means.values()], state
+
+    def reweigh(self, state: State, trials: range, factors: Factors) -> State:
+        """`converse`, told the factors of each Loss Update, for an algorithm that multiplies.
+
+        The caller makes underflow an error, and `factors` may raise it too.
+        """
+        raise CannotStream
 
     def charged_sweep(
         self, state: State, block: Sequence, first: int, setting: Setting

@@ -18,10 +18,12 @@ from boundlab.core.setting import Setting
 from boundlab.formulas.parameters import Parameters
 from boundlab.learners.algorithm import (
     BETWEEN_LOOKS,
+    NEGLIGIBLE,
     VERY_WIDE,
     WIDE,
     Algorithm,
     Conversation,
+    Factors,
     Reply,
     Rows,
     State,
@@ -130,6 +132,29 @@ class ExponentialWeights(Totals):
         column = np.array(sums)[:, None]
         weights = Weights(masses, lambda: held[:-1] * scales[:, None] - log(column), column)
         return weights if keeps else None, state
+
+    def reweigh(self, state: State, trials: range, factors: Factors) -> State:
+        """Masses are multiplied for a few trials, or fewer if they underflow, and then made afresh.
+
+        So a weight is lost only to a factor of 0, which makes that expert's total infinite.
+        """
+        if self.rebuilds and np.ptp(self.eta):
+            return super().reweigh(state, trials, factors)
+        rate, length = self.eta[0] if self.rebuilds else 1.0, BETWEEN_LOOKS
+        while trials:
+            with np.errstate(under="ignore"):
+                start = np.maximum(self.weights(state, trials.start).plain, NEGLIGIBLE)
+            masses = start.copy()
+            try:
+                for t in trials[:length]:
+                    masses *= factors(t, masses)
+            except FloatingPointError:
+                if not (length := length // 2):
+                    raise
+            else:
+                state = state[0] - log(masses / start) / rate, *state[1:]
+                trials = trials[length:]
+        return state
 
 
 def exponential(rate: str, *, rebuilds: bool = True) -> Recipe:

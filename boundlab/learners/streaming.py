@@ -12,7 +12,7 @@ import numpy as np
 from boundlab.core.sequence import Sequence, plain_test
 from boundlab.core.setting import Setting
 from boundlab.core.trace import Trace
-from boundlab.learners.algorithm import SHORTEST_STREAM, Rows
+from boundlab.learners.algorithm import SHORTEST_STREAM, CannotStream, Rows
 from boundlab.learners.engine import AlgorithmPlayer
 from boundlab.numerics.arrays import Array
 
@@ -22,14 +22,10 @@ FEWEST_EXPERTS = 400
 _CHECKED_AT_ONCE = 1 << 15
 
 
-class _NotPlain(Exception):
-    """An expert is absent, or some advice is not allowed."""
-
-
 def play(player: AlgorithmPlayer, game: Sequence) -> Trace | None:
     """The trace, or None if the game must be checked and played in the usual way."""
     if player.streams(game):
-        with suppress(_NotPlain):
+        with suppress(CannotStream):
             rows, blocks = _rows(game.advice, player.setting), game.blocks(shortest=SHORTEST_STREAM)
             parts = [player.stream(game.trials(trials), rows) for trials in blocks]
             return player.trace(game, *map(np.concatenate, zip(*parts, strict=True)))
@@ -44,7 +40,7 @@ def _rows(advice: Array, setting: Setting) -> Rows:
         nonlocal checked
         while checked <= t:
             if not is_plain(advice[checked : checked + length]):
-                raise _NotPlain
+                raise CannotStream  # an expert is absent, or some advice is not allowed
             checked += length
         found: Array = advice[t]
         return found

@@ -111,6 +111,41 @@ def test_a_tied_vote_goes_to_1(name, both_ways):
     assert trace.predictions[[0, 2]].tolist() == [1, 1]
 
 
+@pytest.mark.parametrize("name", ["static-expert", "fixed-share", "uniform-past", "share-theta"])
+@pytest.mark.parametrize("eta", [1, 0.3])
+@pytest.mark.parametrize("loss", ["log", "entropic"])
+def test_bayes_rule_is_streamed_as_it_is_played(name, eta, loss, both_ways):
+    params = {key: PARAMS[key] for key in LEARNERS[name].parameters} | {"eta": eta}
+    advice = losses(LONG, streaming.FEWEST_EXPERTS)
+    advice[3, :2] = 0, 1
+    prior = 1 + np.arange(advice.shape[1]) % 7
+    both_ways(name, advice, advice[:, -1].round(), loss=loss, params=params, prior=prior)
+
+
+def test_bayes_rule_brings_an_expert_back_from_far_below_the_floats(both_ways):
+    advice = np.full((2 * LONG + 2, WIDE), 1e-12)
+    advice[:LONG, 0] = advice[LONG:, 1] = 1
+    trace = both_ways("static-expert", advice, np.ones(len(advice)), loss="log", tolerance=1e-9)
+    assert trace.predictions[2 * LONG - 1 :] == pytest.approx([2e-12, 0.5, 1], rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("name", ["static-expert", "fixed-share"])
+@pytest.mark.parametrize("eta", [1, 4, "1/t"])
+@pytest.mark.parametrize("chance", [0.5, 1e-90, 1e-320])
+@pytest.mark.parametrize("outcome", [0, 0.5, 1])
+def test_many_copies_of_two_experts_lose_what_the_two_do_under_entropic_loss(
+    name, eta, chance, outcome
+):
+    pair, outcomes = np.array([[0.9, 1e-200], [chance**2, chance], [0.2, 0.7]]), [1, outcome, 0]
+    params = {key: PARAMS[key] for key in LEARNERS[name].parameters} | {"eta": eta}
+    few, many = (
+        boundlab.run(name, advice, outcomes, loss="entropic", params=params)
+        for advice in (pair, np.tile(pair, VERY_WIDE))
+    )
+    assert many.losses == pytest.approx(few.losses, rel=1e-9)
+    assert many.predictions == pytest.approx(few.predictions, rel=1e-9, abs=1e-300)
+
+
 RULES = {
     **built_in_rules(),
     "mean": {"state": {"S": ["1", "S + h*l + avg(r^2)"]}, "weight": "1/(S + t)"},

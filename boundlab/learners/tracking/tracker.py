@@ -23,12 +23,14 @@ from boundlab.learners.algorithm import (
     WIDE,
     Algorithm,
     Conversation,
+    Factors,
     Reply,
     State,
     zeros,
 )
 from boundlab.learners.builtin import BuiltIn, Recipe
 from boundlab.learners.hedge import exponential
+from boundlab.learners.tracking.bayes import BayesPlayer
 from boundlab.learners.tracking.charging import can_charge, charged_sweep
 from boundlab.learners.tracking.loops import FactorsFor
 from boundlab.numerics.arrays import (
@@ -240,6 +242,12 @@ class Tracker(Algorithm):
                 return self.weights(quick, trials) if keeps else None, quick[1]
         return super().converse(state, trials, reply, keeps=keeps)
 
+    def reweigh(self, state: State, trials: range, factors: Factors) -> State:
+        quick = self.share.shortcut(
+            state, trials, lambda rows, _: map(factors, trials, rows), keeps=False
+        )
+        return quick[1] if quick else super().reweigh(state, trials, factors)
+
     def charged_sweep(
         self, state: State, block: Sequence, first: int, setting: Setting
     ) -> tuple[State, State, Array] | None:
@@ -334,8 +342,13 @@ Sharing = Callable[[Scale, Setting, Parameters], Share]
 # Gives a float f such that no weight ever falls below f/n.
 Floor = Callable[[Parameters], float]
 
+
+class _TrackingLearner(BuiltIn):
+    player_type = BayesPlayer
+
+
 # What the trackers have in common as learners.
-tracking_learner = partial(BuiltIn, rate="eta", schedules=("eta", "alpha"), crowds=True)
+tracking_learner = partial(_TrackingLearner, rate="eta", schedules=("eta", "alpha"), crowds=True)
 
 
 def tracker(sharing: Sharing, floor: Floor | None = None, alpha: str = "alpha") -> Recipe:
