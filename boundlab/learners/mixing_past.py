@@ -7,13 +7,15 @@ quickly. A scheme says how much of each to recall. The theorems are in bounds/th
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
+from boundlab.core.sequence import Sequence
 from boundlab.core.setting import UPDATES, Setting
 from boundlab.formulas.parameters import Parameters
+from boundlab.learners.algorithm import Algorithm
 from boundlab.learners.builtin import Recipe
 from boundlab.learners.tracking import decaying
 from boundlab.learners.tracking.mixing import LinearMixing, Mixing
@@ -32,6 +34,8 @@ from boundlab.numerics.quick import combination
 
 # A call to a user's scheme takes about as long as handling this many weights.
 _SCHEME_CALL = 200
+# The weights and the rates of some exponentials.
+_Fit = tuple[Array, Array]
 
 
 @dataclass(frozen=True)
@@ -108,21 +112,30 @@ def _decaying_floor(p: Parameters) -> float:
     return smallest_of(p, "alpha") * math.pow(p.T, -p.rounded("gamma") - 1)
 
 
-def _fit(setting: Setting, p: Parameters) -> tuple[Array, Array] | None:
-    """The sum of exponentials that approximates the decay, or None to use the exact rule."""
+def _fit(setting: Setting, p: Parameters, shares: tuple[int, ...] | None = None) -> _Fit | None:
+    """The sum of exponentials that approximates the decay, or None to use the exact rule.
+
+    It cannot go on in logarithms, so it is only for games in which every weight is safe.
+    """
     if p.in_balls or setting.update != "mix" or p.T <= 2 * decaying.BLOCK:
         return None
     gamma = max(p.rounded("gamma"), 1e-100)
-    return decaying.exponentials(gamma, p.T) if is_safe(_decaying_floor, p) else None
+    return decaying.exponentials(gamma, p.T) if is_safe(_decaying_floor, p, shares) else None
 
 
-def _decaying_past(scale: Scale, setting: Setting, p: Parameters) -> Share:
+def _decaying_past(game: Sequence, setting: Setting, p: Parameters) -> Algorithm:
+    return tracker(partial(_decaying_share, game.shares), _decaying_floor)(game, setting, p)
+
+
+def _decaying_share(
+    shares: tuple[int, ...] | None, scale: Scale, setting: Setting, p: Parameters
+) -> Share:
     if p.exact("gamma") == 0:
         return _uniform_past(scale, setting, p)
     stay, alpha = held(scale, p, "1 - alpha", "alpha")
     decay = scale.of_exp(p.by_trial("-gamma*ln(t)"))
     share = scale.over(alpha, scale.running_totals(decay))
-    if fit := _fit(setting, p):
+    if fit := _fit(setting, p, shares):
         tail = decaying.Tail.of(p.rounded("gamma"), *fit)
         recent = np.append(decay[decaying.BLOCK - 2 :: -1], 1)
         return decaying.DecayingPast(scale, "mix", stay, share, recent, tail)
@@ -171,7 +184,7 @@ LEARNERS = (
     tracking_learner(
         "decaying-past",
         "mixes in the past posteriors, the recent ones most",
-        tracker(_decaying_past, _decaying_floor),
+        _decaying_past,
         {**_SHARES, "gamma": "1"},
         updates=UPDATES,
         cost=_decaying_work,

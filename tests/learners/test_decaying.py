@@ -13,6 +13,7 @@ from boundlab.core.setting import Setting
 from boundlab.formulas.parameters import Parameters
 from boundlab.learners import LEARNERS
 from boundlab.learners.tracking import decaying
+from tests import literal
 from tests.learners.cases import Case, assert_close, random_game
 
 SQUARE = Setting("square", "vovk", False)
@@ -33,6 +34,17 @@ def test_it_matches_the_literal_version(gamma):
     game = random_game(np.random.default_rng(0), SQUARE, 70, 3)
     case = Case("decaying-past", SQUARE, {"eta": "2", "alpha": "1/(t + 2)", "gamma": gamma}, game)
     assert_close(case.play().predictions, case.literally().predictions)
+
+
+@pytest.mark.parametrize("name", ["decaying-past", "uniform-past", "fixed-share", "share-theta"])
+def test_an_uneven_prior_takes_a_tracker_into_logarithms_in_mid_game(name):
+    advice = np.tile([0.05, 1, 0.02], (70, 1))
+    advice[5] = 1e-200, 1, 1e-200
+    values = {"eta": "1", "alpha": "1e-60", "gamma": "1", "theta": "0.1"}
+    params, prior = {key: values[key] for key in LEARNERS[name].parameters}, (10**95, 1, 10**95)
+    ours = boundlab.run(name, advice, np.ones(70), loss="log", params=params, prior=prior)
+    truth = literal.replay(name, advice, np.ones(70), params=params, loss="log", prior=prior)
+    assert_close(ours.losses, truth.losses, 1e-10)
 
 
 @pytest.mark.parametrize(

@@ -364,20 +364,17 @@ def tracker(sharing: Sharing, floor: Floor | None = None, alpha: str = "alpha") 
 
         if game.n == 1 or ("t" not in p.formula(alpha).symbols and p.exact(alpha) == 0):
             return exponential("eta", rebuilds=False)(game, setting, p)
-        if p.in_balls or (floor and is_safe(floor, p) and _is_even_enough(game, floor, p)):
+        if p.in_balls or (floor and is_safe(floor, p, game.shares)):
             return held_in(PLAIN)
         return Guarded(held_in(PLAIN), lambda: held_in(LOGS))
 
     return recipe
 
 
-def is_safe(floor: Floor, p: Parameters) -> bool:
-    return floor(p) / p.n > SAFE_FLOOR
-
-
-def _is_even_enough(game: Sequence, floor: Floor, p: Parameters) -> bool:
-    """A prior may start some weights far below 1/n."""
-    return not game.shares or floor(p) * (min(game.shares) / sum(game.shares)) > SAFE_FLOOR
+def is_safe(floor: Floor, p: Parameters, shares: tuple[int, ...] | None) -> bool:
+    """Whether no weight can near underflow. A prior's `shares` may start some far below 1/n."""
+    start = min(1 / p.n, min(shares) / sum(shares)) if shares else 1 / p.n
+    return floor(p) * start > SAFE_FLOOR
 
 
 def smallest_of(p: Parameters, text: str) -> float:
