@@ -65,7 +65,7 @@ class AlgorithmPlayer:
             own = score(
                 self.setting, weights, advice, outcome, prediction, losses, self.eta[self.t]
             )
-            losses = self._charged(losses, present, own)
+            losses = self._charged(losses, present, self._among_present(own, losses, present))
         self.state = self.algorithm.advance(self.state, losses, self.t)
         self.t += 1
 
@@ -182,7 +182,18 @@ class AlgorithmPlayer:
         advice = block.advice if absent is None else np.where(absent, 0.0, block.advice)
         losses = self.setting.function.of_experts(outcomes, advice)
         own = score(self.setting, weights, advice, outcomes, predictions, losses, eta)
+        own = own if absent is None else self._among_present(own, losses, ~absent)
         return Played(outcomes, predictions, own, weights)
+
+    def _among_present(self, own: Array, losses: Array, present: Array) -> Array:
+        """Where the experts present lose alike, a draw loses just that, with no rounding.
+
+        To a learner that has no scale, as AdaHedge, any difference in the charge would be news.
+        """
+        if self.setting.prediction != "draw" or in_balls(losses):
+            return own
+        low = losses.min(axis=-1, where=present, initial=np.inf)
+        return np.where(low == losses.max(axis=-1, where=present, initial=-np.inf), low, own)
 
     def _charged(self, losses: Array, present: Array, own: Array) -> Array:
         """An absent expert is charged the learner's loss, and so keeps its share of the weight.

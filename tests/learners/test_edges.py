@@ -361,3 +361,11 @@ def test_a_linear_tracker_charges_absences_in_one_pass(name, prediction, monkeyp
 def test_a_projection_with_no_slack_is_its_floor_even_beside_a_crowd():
     floor, posterior = np.array([1, 1e-45, 1e-45]), np.array([1, 1e-44, 1e-46])
     assert project(PLAIN, posterior, floor).tolist() == floor.tolist()
+
+
+@pytest.mark.parametrize("n", range(3, 9))
+@pytest.mark.parametrize("loss", [0.1, 0.3, 0.7])
+def test_adahedge_learns_nothing_from_a_trial_on_which_those_present_lose_alike(n, loss):
+    trace = boundlab.run("adahedge", [[loss] * (n - 1) + [np.nan], [0] * (n - 1) + [1]])
+    assert trace.losses == pytest.approx([loss, 1 / n])
+    assert trace.expert_losses()[0].tolist() == [loss] * n
