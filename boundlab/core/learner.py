@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from boundlab.core.sequence import Sequence
+from boundlab.core.sequence import Sequence, Shares
 from boundlab.core.setting import Feedback, Setting
 from boundlab.core.trace import Player, Trace
 from boundlab.numerics.arrays import Array
@@ -269,6 +269,8 @@ class Learner(ABC):
         """Whether it plays this game far faster than trial by trial."""
         return False
 
-    def work(self, columns: int, setting: Setting, parameters: "Parameters") -> float:
+    def work(
+        self, columns: int, setting: Setting, parameters: "Parameters", shares: Shares = None
+    ) -> float:
         """How many weights it handles on one trial."""
         return columns

@@ -25,6 +25,8 @@ np.empty(16 * _BLOCK)
 _LARGEST = 1e100
 # A trial with this many experts takes about twice as long as one with two.
 EXPERTS_A_STEP = 100
+# Whole numbers in proportion to a prior, or None if it is uniform.
+Shares = tuple[int, ...] | None
 
 
 def steps_a_trial(columns: int) -> int:
@@ -57,7 +59,7 @@ class Sequence:
     multiplicities: tuple[int, ...] | None = None
     thresholds: Array | None = None
     loss: Loss = LOSSES["absolute"]
-    shares: tuple[int, ...] | None = None
+    shares: Shares = None
     extras: Mapping[str, Array] = field(default_factory=dict)
     seed: int | None = None
 

@@ -10,7 +10,7 @@ from boundlab.advice import assign
 from boundlab.core.learner import Descent, Learner, Origin, ParameterPlan, ParameterUse
 from boundlab.core.losses import CLASSICAL_LOSSES, LOSSES
 from boundlab.core.mixability import default_eta
-from boundlab.core.sequence import Sequence
+from boundlab.core.sequence import Sequence, Shares
 from boundlab.core.setting import Feedback, Setting
 from boundlab.core.trace import Trace
 from boundlab.core.variable import Variable
@@ -70,7 +70,8 @@ class BuiltIn(Learner):
     descent: Descent | None = None
     takes_scheme: bool = False
     limits: tuple[str, ...] = ()  # where it is defined, if not on its parameters' whole domains
-    cost: Callable[[int, Setting, Parameters], float] | None = None  # weights a trial, if not n
+    # How many weights it handles on a trial, if not n.
+    cost: Callable[[int, Setting, Parameters, Shares], float] | None = None
     alternative: str = ""  # what the error suggests when the cost is over the limit
 
     signed: bool = True  # whether it can take negative losses
@@ -146,8 +147,10 @@ class BuiltIn(Learner):
         )
         return f"{renamings}If it is a constant, give it a value: {assign(name)}"
 
-    def work(self, columns: int, setting: Setting, parameters: Parameters) -> float:
-        return min(self.cost(columns, setting, parameters), 1e300) if self.cost else columns
+    def work(
+        self, columns: int, setting: Setting, parameters: Parameters, shares: Shares = None
+    ) -> float:
+        return min(self.cost(columns, setting, parameters, shares), 1e300) if self.cost else columns
 
     def sweeps(self, setting: Setting, parameters: Parameters, game: Sequence) -> bool:
         fixed = game.thresholds is None and game.awake is None
@@ -158,7 +161,7 @@ class BuiltIn(Learner):
     ) -> engine.AlgorithmPlayer:
         if game.n != game.columns and not self.crowds:
             raise BoundlabError(f"For {self.name}, each expert needs a column of its own.")
-        work = self.work(game.columns, setting, parameters)
+        work = self.work(game.columns, setting, parameters, game.shares)
         if work > game.columns and (work > MAX_TRIAL_WORK or work * game.T > MAX_RUN_WORK):
             raise BoundlabError(
                 f"{self.name} is too slow for n = {game.n} and T = {game.T}: the limits are "

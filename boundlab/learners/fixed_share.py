@@ -13,7 +13,7 @@ import numpy as np
 
 from boundlab.advice import option
 from boundlab.core.losses import BOUNDED_LOSSES
-from boundlab.core.sequence import Sequence
+from boundlab.core.sequence import Sequence, Shares
 from boundlab.core.setting import UPDATES, Setting
 from boundlab.errors import BoundlabError
 from boundlab.formulas.parameters import Parameters
@@ -221,7 +221,7 @@ def _pool(p: Parameters) -> int:
     return min(round(p.rounded("m")), p.n)
 
 
-def _subset_work(n: int, setting: Setting, p: Parameters) -> float:
+def _subset_work(n: int, setting: Setting, p: Parameters, shares: Shares) -> float:
     """The number of weights, or infinity past 2^64 subsets, where counting them is slow."""
     m = min(_pool(p), n)
     return m * math.comb(n, m) if min(m, n - m) <= 64 else math.inf

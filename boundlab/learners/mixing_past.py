@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from boundlab.core.sequence import Sequence
+from boundlab.core.sequence import Sequence, Shares
 from boundlab.core.setting import UPDATES, Setting
 from boundlab.formulas.parameters import Parameters
 from boundlab.learners.algorithm import Algorithm
@@ -112,7 +112,7 @@ def _decaying_floor(p: Parameters) -> float:
     return smallest_of(p, "alpha") * math.pow(p.T, -p.rounded("gamma") - 1)
 
 
-def _fit(setting: Setting, p: Parameters, shares: tuple[int, ...] | None = None) -> _Fit | None:
+def _fit(setting: Setting, p: Parameters, shares: Shares) -> _Fit | None:
     """The sum of exponentials that approximates the decay, or None to use the exact rule.
 
     It cannot go on in logarithms, so it is only for games in which every weight is safe.
@@ -127,9 +127,7 @@ def _decaying_past(game: Sequence, setting: Setting, p: Parameters) -> Algorithm
     return tracker(partial(_decaying_share, game.shares), _decaying_floor)(game, setting, p)
 
 
-def _decaying_share(
-    shares: tuple[int, ...] | None, scale: Scale, setting: Setting, p: Parameters
-) -> Share:
+def _decaying_share(shares: Shares, scale: Scale, setting: Setting, p: Parameters) -> Share:
     if p.exact("gamma") == 0:
         return _uniform_past(scale, setting, p)
     stay, alpha = held(scale, p, "1 - alpha", "alpha")
@@ -146,11 +144,11 @@ def _decaying_share(
     return WholePast(scale, setting.update, row, p.T)
 
 
-def _decaying_work(n: int, setting: Setting, p: Parameters) -> float:
+def _decaying_work(n: int, setting: Setting, p: Parameters, shares: Shares) -> float:
     """The weights handled a trial: n * T if a long past is stored whole, and otherwise n."""
     idle = p.n == 1 or (not p.varies("alpha") and p.exact("alpha") == 0)
     short = p.T <= 2 * decaying.BLOCK and setting.update == "mix"
-    return n if idle or short or p.exact("gamma") == 0 or _fit(setting, p) else n * p.T
+    return n if idle or short or p.exact("gamma") == 0 or _fit(setting, p, shares) else n * p.T
 
 
 def _geometric(update: str) -> Recipe:
@@ -188,7 +186,7 @@ LEARNERS = (
         {**_SHARES, "gamma": "1"},
         updates=UPDATES,
         cost=_decaying_work,
-        alternative="update=mix with gamma <= 10, uniform-past or pods-theta",
+        alternative="update=mix with gamma <= 10 and no tiny prior, uniform-past or pods-theta",
     ),
     tracking_learner(
         "share-theta",
@@ -209,7 +207,7 @@ LEARNERS = (
         {"eta": None},
         updates=UPDATES,
         takes_scheme=True,
-        cost=lambda n, setting, p: (n + _SCHEME_CALL) * p.T,
+        cost=lambda n, setting, p, shares: (n + _SCHEME_CALL) * p.T,
         alternative="uniform-past, decaying-past or share-theta",
     ),
 )

@@ -82,3 +82,9 @@ def test_no_history_of_the_weights_is_kept(name, shape, params):
 def test_a_short_game_of_a_million_experts_is_not_refused():
     parameters = Parameters({}, {"n": 10**6, "T": 30, "alpha": Fraction(1, 9), "gamma": 1})
     assert LEARNERS["decaying-past"].work(10**6, SQUARE, parameters) == 10**6
+
+
+def test_a_prior_that_needs_the_whole_past_puts_the_game_under_its_limit():
+    advice, params = np.zeros((110_000, 2)), {"eta": 1, "alpha": 0.01, "gamma": 9}
+    with pytest.raises(boundlab.BoundlabError, match=r"too slow .* no tiny prior"):
+        boundlab.run("decaying-past", advice, params=params, prior=(1, 1e-99))

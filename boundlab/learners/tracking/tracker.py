@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from boundlab.core.sequence import Sequence
+from boundlab.core.sequence import Sequence, Shares
 from boundlab.core.setting import Setting
 from boundlab.formulas.parameters import Parameters
 from boundlab.learners.algorithm import (
@@ -371,7 +371,7 @@ def tracker(sharing: Sharing, floor: Floor | None = None, alpha: str = "alpha") 
     return recipe
 
 
-def is_safe(floor: Floor, p: Parameters, shares: tuple[int, ...] | None) -> bool:
+def is_safe(floor: Floor, p: Parameters, shares: Shares) -> bool:
     """Whether no weight can near underflow. A prior's `shares` may start some far below 1/n."""
     start = min(1 / p.n, min(shares) / sum(shares)) if shares else 1 / p.n
     return floor(p) * start > SAFE_FLOOR
