@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -25,7 +26,7 @@ from boundlab.results.verdicts import concluded
 from boundlab.search.runner import Runner
 from boundlab.search.schedule import Batch
 from boundlab.search.search import Search
-from boundlab.search.shortfall import shortfall
+from boundlab.search.shortfall import Shortfall, shortfall
 from boundlab.search.stats import SearchStats
 from boundlab.usercode.guard import guarded
 
@@ -127,6 +128,11 @@ class _Bracket:
         standing = (x for x in self.survivors if self.lower is None or x > self.lower)
         return min(standing, default=None)
 
+    @cached_property
+    def shortfall(self) -> Shortfall | None:
+        """Where a lower bound breaks even the largest constant, so that none can be proved."""
+        return shortfall(self.claim.at(Fraction(LARGEST)))
+
     def run(self) -> Sharpened:
         value: Fraction | None = Fraction(1)
         while value is not None:
@@ -190,6 +196,8 @@ class _Bracket:
 
     def _prove(self, lower: Fraction) -> None:
         claim, self.sought_a_proof = self.claim, True
+        if self.shortfall:
+            return
         if found := least_proved(claim.problem, claim.claim, claim.constant, float(lower)):
             self.upper, self.proof = found
 
@@ -241,8 +249,8 @@ class _Bracket:
                 f"{float(upper)}. This is a bug in boundlab: please report it."
             )
         grows_with = [] if self.proof else [name for name in _LARGE if self._grows_with(name)]
-        if not (self.proof or grows_with) and (short := shortfall(claim.at(Fraction(LARGEST)))):
-            grows_with = [*short.grow]
+        if not (self.proof or grows_with) and self.shortfall:
+            grows_with = [*self.shortfall.grow]
         verdicts: dict[Outcome, object] = {
             "inconclusive": lower is None,
             "refuted": lower == LARGEST,

@@ -239,6 +239,7 @@ def test_a_true_claim_does_not(learner, claim, options):
     assert _shortfall(learner, claim, **options) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "theorem", [x for x in THEOREMS.values() if not x.false], ids=lambda x: x.name
 )
@@ -263,7 +264,8 @@ def test_the_verdict_on_code_names_the_bound_and_the_size():
     assert boundlab.check(valid.Hedge, "regret <= 10*sqrt(T)", assume="n <= 6400", **options)
 
 
-def test_sharpen_says_that_no_constant_will_do():
+def test_sharpen_says_that_no_constant_will_do_and_seeks_no_proof(monkeypatch):
+    monkeypatch.setattr("boundlab.checking.sharpen.least_proved", None)
     found = boundlab.sharpen(
         "adahedge", "regret <= C*sqrt(T)*(1 + ln(n))^0.25 + 9*ln(n)", budget=3000
     )
