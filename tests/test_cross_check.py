@@ -78,6 +78,7 @@ def majority_verdict(a, b, c):
     return result.verdict
 
 
+@pytest.mark.slow
 def test_claims_about_weighted_majority_are_judged_rightly_and_mostly_decided():
     claims = list(majority_claims(CLAIMS or 8))
     verdicts = [majority_verdict(*claim) for claim in claims]

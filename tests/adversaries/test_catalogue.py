@@ -28,6 +28,7 @@ ADVERSARIES = [
 
 @settings(max_examples=8)
 @given(st.integers(1, 9), st.integers(1, 30), st.integers(1, 3), st.sampled_from(SETTINGS))
+@pytest.mark.slow
 def test_every_game_and_its_mutants_are_legal(n, T, size, setting):
     margin, rng = 0.001 * (setting.loss == "log"), np.random.default_rng(n * T)
     k = min(T - 1, 2) if n > 1 else 0

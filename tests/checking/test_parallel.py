@@ -129,6 +129,7 @@ def test_code_that_ends_its_process_is_refuted_on_workers_too(cli, cluster):
         assert status == 1 and "ended the process" in out
 
 
+@pytest.mark.slow
 def test_a_hang_on_a_cluster_is_refuted(cluster):
     options = {"timeout": 0.2, "budget": 100, "scheduler": cluster.scheduler_address}
     assert boundlab.check("mine.py:Hangs", "hedge", **options).witness.fault.kind == "hang"
@@ -179,8 +180,11 @@ def test_a_cluster_without_workers_or_scheduler_is_an_error(monkeypatch):
         boundlab.check("hedge", scheduler=address)
 
 
+@pytest.mark.slow
 def test_losing_the_scheduler_is_an_error():
-    with local_cluster(n_workers=1) as doomed, ThreadPoolExecutor() as thread:
+    dask = pytest.importorskip("distributed.config").dask
+    impatient = dask.config.set({"distributed.comm.timeouts.connect": 8})
+    with impatient, local_cluster(n_workers=1) as doomed, ThreadPoolExecutor() as thread:
         Path("hold").touch()
         options = {"budget": 800, "scheduler": doomed.scheduler_address}
         running = thread.submit(boundlab.check, "mine.py:Marks", "hedge", **options)

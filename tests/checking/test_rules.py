@@ -137,6 +137,7 @@ class Forgetful(Matching):
     floor = 0
 
 
+@pytest.mark.slow
 def test_code_is_matched_with_a_rule(tmp_path):
     assert boundlab.check(Matching, match="regret-matching", budget=5000).verdict == "unrefuted"
     rule = Rule(**built_in_rules()["regret-matching"])

@@ -13,6 +13,7 @@ MISTAKES = "loss <= C*(m_star + log2(n))"
 TUNED = {"params": {"eta": "sqrt(8*ln(n)/T)"}, "assume": ["n >= 2"], "budget": 8000}
 
 
+@pytest.mark.slow
 def test_weighted_majority_is_bracketed_and_the_witness_replays(cli):
     code, out, _ = cli("sharpen", "weighted-majority", MISTAKES, "--json")
     (found,) = json.loads(out)["results"]

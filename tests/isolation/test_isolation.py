@@ -147,6 +147,7 @@ class Contrary:
         return 1 - prediction
 
 
+@pytest.mark.slow
 def test_the_witness_has_the_outcomes_that_were_chosen_live():
     options = {"loss": "zero-one", "adversaries": [Contrary], "budget": 5000}
     witness = check(HangsOnAMistake, "loss <= T + 1", **options).witness
@@ -248,6 +249,7 @@ def test_a_call_that_is_slow_once_is_no_hang(tmp_path):
     assert dumps([check(doing(stall))]) == dumps([check(doing(int))])
 
 
+@pytest.mark.slow
 def test_a_hang_that_needs_earlier_games_is_still_refuted():
     games = []
 
@@ -268,6 +270,7 @@ def test_a_whole_sequence_has_time_for_its_length():
     assert check(slow, "static-expert", sequences=games, budget=1, **options).witness is None
 
 
+@pytest.mark.slow
 def test_code_that_needs_a_thread_of_the_caller_is_not_accused():
     with another_thread() as pool:
         assert check(doing(lambda: pool.submit(int).result())).verdict == "unrefuted"
@@ -287,6 +290,7 @@ def test_code_that_fails_only_in_a_fork_is_not_accused(act):
         assert check(doing(refuses_forks), budget=60, timeout=0.5).verdict == "unrefuted"
 
 
+@pytest.mark.slow
 def test_code_that_cannot_be_pickled_is_refuted_from_a_thread():
     lock = threading.Lock()
 
@@ -304,6 +308,7 @@ def test_a_failure_that_cannot_be_confirmed_is_an_error():
         check(doing(lambda: lock and os._exit(0)))
 
 
+@pytest.mark.slow
 def test_a_patch_is_part_of_the_code(monkeypatch):
     over = threading.Event()
     monkeypatch.setattr(math, "nextafter", lambda *numbers: over.wait())
@@ -371,6 +376,7 @@ def test_the_caller_keeps_its_streams_and_its_folder(capsys):
     assert (Path.cwd(), capsys.readouterr().out) == (folder, "still here\n")
 
 
+@pytest.mark.slow
 def test_checks_in_threads_leave_the_globals_alone_and_keep_their_results():
     def state():
         numpy = np.random.get_state()
@@ -392,6 +398,7 @@ def test_checks_in_threads_leave_the_globals_alone_and_keep_their_results():
     assert state() == before
 
 
+@pytest.mark.slow
 def test_sharpen_and_replay_are_watched_too(tmp_path):
     options = {"params": {"prediction": "draw", "eta": 1}, "loss": "absolute", "store": tmp_path}
     found = boundlab.sharpen(doing(sleep), "regret <= C*T", timeout=TIMEOUT, **options)

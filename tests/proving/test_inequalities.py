@@ -215,6 +215,7 @@ def test_what_is_too_large_is_left_open_or_proved(text):
     assert prove(text).verdict in ("proved", "inconclusive")
 
 
+@pytest.mark.slow
 def test_no_random_step_that_the_solver_proves_fails_anywhere():
     proved = 0
     for seed in range(22):

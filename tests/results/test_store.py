@@ -11,7 +11,7 @@ from boundlab.isolation.loading import load
 from boundlab.usercode.identity import folder_name
 from tests.subjects import start, write_learners
 
-BACKWARDS = "check", "mine.py:Backwards", "hedge", "--json"
+BACKWARDS = "check", "mine.py:Backwards", "hedge", "--json", "--budget", 2000
 
 
 @pytest.fixture

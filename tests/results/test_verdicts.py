@@ -257,6 +257,7 @@ def sums_to_3_from(start):
     return {"scheme": lambda t, q: (3 if t >= start else 1) / (t + 1)}
 
 
+@pytest.mark.slow
 def test_a_scheme_is_proved_of_only_on_trials_that_were_all_tested():
     result = check("mixing-past", "mixing-past", params=sums_to_3_from(5000))
     assert (result.verdict, result.proof) == ("unrefuted", None) and "T <= 1000" in result.notes[0]
@@ -272,6 +273,7 @@ def test_a_proof_tests_a_scheme_on_trials_that_no_game_reaches():
         check("mixing-past", "mixing-past", 100, params=params, assume=["T <= 300"])
 
 
+@pytest.mark.slow
 def test_no_constant_is_proved_of_an_untested_scheme():
     claim = "regret <= C*m*ln(n) + scheme_cost"
     options = {"params": sums_to_3_from(5000), "loss": "log", "against": "pool", "budget": 500}

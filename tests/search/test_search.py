@@ -86,6 +86,7 @@ def test_no_one_game_eats_the_budget_of_a_users_code():
     assert max(point["T"] for point in points if point) <= 100
 
 
+@pytest.mark.slow
 def test_fixed_share_does_not_pass_for_a_learner_with_memory_under_square_loss():
     """It takes about 2000 experts, and sections long enough to learn in."""
     witness = boundlab.check("fixed-share", "uniform-past", params={"alpha": 0.01}).witness

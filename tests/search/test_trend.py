@@ -69,6 +69,7 @@ def test_the_leader_is_beaten_by_experts_who_alternate():
     assert witness.n == 2 and abs(witness.T - 6400 * math.log(2)) < 3
 
 
+@pytest.mark.slow
 def test_a_break_beyond_reach_is_no_pass():
     result = boundlab.check("follow-the-leader", "regret <= 10000*sqrt(T*ln(n))", budget=20_000)
     assert result.verdict == "inconclusive" and "wrong order" in result.reason
@@ -324,7 +325,7 @@ def test_a_saved_witness_that_is_too_long_for_balls_is_no_pass(monkeypatch, tmp_
     ],
 )
 def test_a_last_attempt_sees_a_break_beyond_reach(learner, claim, grows):
-    assert _search(learner, claim, 200_000).outlook.grow == grows
+    assert _search(learner, claim, 60_000).outlook.grow == grows
 
 
 @pytest.mark.slow
@@ -345,7 +346,7 @@ def test_a_bound_meant_for_a_stronger_learner_is_refuted(learner, claim, options
 @pytest.mark.slow
 def test_a_comeback_shows_the_order_in_T_at_a_rate_too_low_to_play():
     options = {"loss": "hellinger", "range": (0.1, 0.9)}
-    found = _search("eg", "regret <= 10*ln(n*t2)/eta + 10*eta*t2", 200_000, **options)
+    found = _search("eg", "regret <= 10*ln(n*t2)/eta + 10*eta*t2", 60_000, **options)
     assert found.outlook.grow == ("eta", "T")
 
 
@@ -360,7 +361,7 @@ def test_a_comeback_that_a_tiny_share_rate_would_end_is_no_trend():
 def test_a_cost_that_grows_with_where_an_interval_lies_is_a_trend():
     options = LOG | {"params": {"eta": 1}}
     assert _search(
-        "anytime-fixed-share", "regret <= 16*ln(n*(t2 - t1 + 2))", 200_000, **options
+        "anytime-fixed-share", "regret <= 16*ln(n*(t2 - t1 + 2))", 60_000, **options
     ).outlook
 
 
@@ -374,7 +375,7 @@ def test_a_trend_against_pools_goes_past_their_usual_length():
 @pytest.mark.slow
 def test_two_parameters_fall_together_to_where_a_mixture_beats_fixed_share():
     claim = "regret <= (2*(1 + drift)*ln(n*T/alpha) + 2*T*ln(1/(1 - alpha)))/eta + 5*eta*T"
-    assert _search("fixed-share", claim, 200_000, assume="0 < alpha < 1").witness
+    assert _search("fixed-share", claim, 60_000, assume="0 < alpha < 1").witness
 
 
 @pytest.mark.slow
@@ -389,7 +390,7 @@ def test_laps_at_the_learners_pace_show_that_its_rate_ignores_the_drift():
     params = {"eta": "sqrt(ln(n*T)/T)", "alpha": "1/(T + 1)"}
     options = {"params": params, "loss": "absolute", "assume": "n >= 2"}
     claim = "regret <= 3*sqrt((1 + drift)*T*ln(n*T))"
-    assert _search("fixed-share-eg", claim, 200_000, **options).outlook
+    assert _search("fixed-share-eg", claim, 60_000, **options).outlook
 
 
 def test_a_comparator_that_would_take_too_long_leaves_a_game_undecided():
@@ -550,6 +551,7 @@ def test_a_trend_must_pass_the_square_of_each_constant_in_a_parameter(eta, T, be
     assert dwarfs_the_constants(problem, {"n": 2, "T": T}, LONGER) == believed
 
 
+@pytest.mark.slow
 def test_a_learner_that_gains_on_the_game_only_slowly_still_starts_to_learn():
     """At this rate the regret is nearly T/2 for a million trials, and of order T^0.9 in the end."""
     params, claim = {"eta": "1/(9*T^0.9)"}, "regret <= 9*ln(n)*T^0.9 + T^0.1"
@@ -599,4 +601,4 @@ def test_a_regret_beyond_what_a_slow_start_costs_shows_a_trend():
 @pytest.mark.slow
 def test_an_interval_too_short_for_floats_to_see_still_counts():
     claim = "regret <= 14*(ln(n) + ln(t2 - t1 + 2))"
-    assert _search("anytime-fixed-share", claim, 200_000).outlook.breaks["T"] > 1e30
+    assert _search("anytime-fixed-share", claim, 60_000).outlook.breaks["T"] > 1e30

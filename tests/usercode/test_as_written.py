@@ -143,6 +143,7 @@ def test_a_reference_may_have_any_shape(learner, reference, options):
     assert check(learner, match=reference, **options).verdict == "unrefuted"
 
 
+@pytest.mark.slow
 def test_a_references_own_failures_are_no_verdict_on_the_code():
     def needs_two(n, eta):
         return valid.Hedge(n, eta * (n - 1) / (n - 1))

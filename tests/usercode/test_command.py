@@ -126,6 +126,7 @@ def test_a_failure_in_a_game_is_a_shrunk_refutation(cli, program, line, message)
     assert ("out of cheese" in witness["fault"]["traceback"]) == ("cheese" in line)
 
 
+@pytest.mark.slow
 def test_the_witness_of_a_hang_stands_at_the_full_timeout(cli, program):
     # Once it has hung, its second reply is too slow for a hurried wait, and yet in time.
     line = (
